@@ -1,0 +1,42 @@
+import sys
+
+from sgdrepro.pipeline.wiring import Wiring
+
+# Checks the config, works out every job and its key, and takes the cache's lock.
+wiring = Wiring(workflow, config)
+
+# Every rule runs its job from a spec, which `onstart` writes.
+EXECUTE = "{sys.executable:q} -m sgdrepro.pipeline.execute results/specs/{rule}/{wildcards.job}.json > {log:q} 2>&1"
+PUBLISH = "{sys.executable:q} -m sgdrepro.pipeline.publication {params.spec:q} > {log:q} 2>&1"
+
+
+include: "workflow/rules/data.smk"
+include: "workflow/rules/runs.smk"
+include: "workflow/rules/bounds.smk"
+include: "workflow/rules/claims.smk"
+include: "workflow/rules/figures.smk"
+
+
+# Publishing has no output, so it always runs: in a fresh clone the committed figures would look up to date.
+rule all:
+    """Publish every selected experiment, the ledger and the report."""
+    default_target: True
+    localrule: True
+    input:
+        wiring.artifacts(),
+    log:
+        "results/logs/publish/all.log",
+    params:
+        spec=wiring.publication_spec(),
+    message:
+        "publish"
+    shell:
+        PUBLISH
+
+
+onstart:
+    wiring.write_specs()
+
+
+onsuccess:
+    print(wiring.summary(), file=sys.stderr)

@@ -1,0 +1,104 @@
+# The defaults: both papers at published size. A file given with --configfile is laid over this one.
+# docs/config.md explains every key; docs/robust.md and docs/separable.md say which settings are inferred.
+format: 1
+seed: 0
+
+experiments:
+  robust_convergence:  # Pesme and Flammarion, Figure 1, left and middle
+    kind: robust_convergence
+    d: 50
+    n: 1e6
+    eta: 0.6
+    distance: random
+    step0: 10
+    passes: 5
+    replications: 5
+    tuning_replications: 1
+    methods:
+      l1: {algorithm: l1}
+      l2: {algorithm: l2}
+      huber_opt: {algorithm: huber, tau: 1}
+      huber_0.2: {algorithm: huber, tau: 0.2}
+      huber_5: {algorithm: huber, tau: 5}
+      adacrr_gd: {algorithm: adacrr_gd, tune: {width: [0.1, 0.3, 1, 3, 18], step: [1, 1.8]}}
+      oracle: {algorithm: l2, oracle: true, constant_step: true, step0: 0.5}
+      l1_advised: {algorithm: l1, step0: 1}
+    panels:
+      ill_conditioned: {title: Eigenvalues 1/k, covariance: harmonic}
+      identity: {title: H = I, covariance: identity}
+
+  robust_breakdown:  # Figure 1, right, and Appendix E
+    kind: robust_breakdown
+    d: 50
+    n: 25000
+    distance: random
+    passes: 10
+    replications: 5
+    methods:
+      l1: {algorithm: l1, tune: {step0: [10, 30, 100, 300]}}
+      l2: {algorithm: l2, tune: {step0: [0.1, 1, 10]}}
+      huber_opt: {algorithm: huber, tune: {step0: [10, 30, 100, 300], tau: [0.3, 1, 3]}}
+      huber_30: {algorithm: huber, tau: 30, tau_from: huber_opt}
+      huber_irls: {algorithm: huber_irls, tune: {constant: [0.03, 0.1, 1.345]}}
+      adacrr_fc: {algorithm: adacrr_fc, tune: {width: [0.5, 1, 2, 18]}}
+      torrent: {algorithm: torrent, tune: {keep: [0.5, 1, 1.5, 3]}}
+      crr: {algorithm: crr, tune: {keep: [0.5, 1, 1.5, 3]}}
+    panels:
+      breakdown:
+        vary: {eta: [0.80, 0.82, 0.84, 0.86, 0.88, 0.90, 0.92, 0.94, 0.96, 0.98]}
+
+  robust_landscape:
+    kind: robust_landscape
+    eta: 0.6
+    laws:
+      paper: paper
+      small: [{gaussian: [0, 0.5]}]
+      medium: [{uniform: [2, 6]}]
+      large: 100
+
+  robust_bounds:
+    kind: robust_bounds
+    d: 10
+    n: 1e4
+    eta: 0.5
+    outliers: 100
+    step0: 2
+    replications: 400
+    panels:
+      base: {}
+      eta: {vary: {eta: [0, 0.9]}}
+      sigma: {vary: {sigma: [0.1, 10]}}
+      d: {vary: {d: [3, 30]}}
+      conditioning: {vary: {covariance: [10, 1000]}}
+      step: {vary: {step0: [0.2, 10]}}
+      mixture: {eta: 0.6, outliers: paper, covariance: harmonic}
+
+  robust_scaling:
+    kind: robust_scaling
+    d: 10
+    n: 2e5
+    eta: 0.5
+    outliers: 100
+    step0: 2
+    replications: 24
+    panels:
+      steps: {title: Steps, x: n, n: 5e5, replications: 256, vary: {eta: [0, 0.5, 0.8]}}
+      dimension: {title: Dimension, vary: {d: [3, 10, 40]}}
+      noise: {title: Noise, vary: {sigma: [0.25, 0.5, 1, 2, 4]}}
+      outlier_size: {title: Size of the outliers, vary: {outliers: [0.1, 0.3, 1, 2, 3, 10, 1000, 1e6]}}
+      outlier_share: {title: Effective share of outliers, x: effective_eta, vary: {eta: [0, 0.3, 0.6, 0.8, 0.9], outliers: [1.5, 100]}}
+      conditioning: {title: Conditioning, vary: {covariance: [1, 3, 10, 30, 100, 1000]}}
+      step: {title: Step, vary: {step0: [0.1, 0.3, 1, 3, 10, 30, 100, 1000]}}
+
+  robust_limits:
+    kind: robust_limits
+    d: 10
+    n: 2e5
+    eta: 0.5
+    outliers: 100
+    step0: 2
+    replications: 24
+    panels:
+      heavy_tails: {title: Heavy-tailed features, x: n, vary: {tail_index: [8, 3, 2, 1.5, 1]}}
+      uncentred: {title: Uncentred features, x: n, vary: {feature_mean: [0, 0.03, 0.1, 0.3, 1]}}
+      dependent: {title: Outliers that depend on x, x: n, vary: {dependence: [0, 0.03, 0.1, 0.3, 0.9]}}

@@ -1,0 +1,47 @@
+# %% [markdown]
+# # Where does it stop working?
+#
+# The theorem assumes centred Gaussian features, and outliers that know nothing of them. Each panel breaks one of
+# these assumptions by degrees. A curve that keeps following the dashed limit is unharmed; one that levels off has
+# converged to the wrong answer, and more data will not help.
+
+# %% tags=["parameters"]
+run_path = None  # an output folder; by default, figures
+name = "robust_limits"
+style = None
+save_to = None  # a folder for the figure's files
+
+# %%
+import numpy as np
+
+from sgdrepro import load_results
+from sgdrepro.publish.figure import Sheet, table
+from sgdrepro.publish.robust_panels import sweep_panel, varied_label
+
+result = load_results(run_path)[name]
+settings = result["settings"]
+
+# %%
+sheet = Sheet(name, style, panels=len(settings["panels"]), height=1.2)
+for key in settings["panels"]:
+    sweep_panel(sheet, result, key)
+sheet.finish(
+    f"Mean error of the averaged iterate over {settings['replications']} replications, with 95% intervals, at "
+    f"d = {settings['d']} and η = {settings['eta']:g}. The dashed limit is that of the model with no assumption broken.",
+    save_to,
+)
+
+# %% [markdown]
+# - **Heavy tails** leave the minimum where it is, but the ℓ1 loss bounds only the residual's pull, not the row's:
+#   a rare huge row throws the iterate far away. Compare the mean with the median below.
+# - **Uncentred features** act like an intercept, which one-sided outliers drag along. Centre the columns first.
+# - **Outliers that depend on $x$** move the minimum itself. No method that only minimises the ℓ1 loss can undo that.
+
+# %%
+rows = []
+for case in result["cases"].values():
+    finals = (
+        next(iter(case["methods"].values()))["error"][:, -1] * case["settings"]["n"] / case["sharp_limit"]
+    )
+    rows.append([varied_label(case), finals.mean(), np.median(finals)])
+table(["case", "mean error / limit", "median error / limit"], rows)

@@ -1,0 +1,29 @@
+"""Two papers on SGD, reproduced.
+
+The exports are lazy, so that a job imports, and its cache key covers, only what it uses.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sgdrepro.pipeline.results import load_results as load_results
+    from sgdrepro.separable.margin import NotSeparableError as NotSeparableError
+    from sgdrepro.separable.margin import max_margin as max_margin
+
+EXPORTS = {
+    "NotSeparableError": "sgdrepro.separable.margin",
+    "load_results": "sgdrepro.pipeline.results",
+    "max_margin": "sgdrepro.separable.margin",
+}
+__all__ = sorted(EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in EXPORTS:
+        raise AttributeError(f"module 'sgdrepro' has no attribute {name!r}")
+    return getattr(import_module(EXPORTS[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

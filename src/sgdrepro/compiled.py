@@ -1,0 +1,158 @@
+"""What both papers' numba kernels are built from: cached compilation, and vector operations on rows.
+
+The row operations spell out eight-lane vectors instead of leaving them to `fastmath`. Short rows then run at
+full speed, NaN and infinity keep their meaning, and every processor adds in the same order.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, register_jitable
+
+LANES = 8  # float64 values in a vector, and in a cache line
+PREFETCH_AHEAD = 12  # rows: enough to cover main memory's latency at d = 50
+
+_INDEX, _INT = ir.IntType(64), ir.IntType(32)
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+def kernel(*helpers: ModuleType) -> Callable[[Callable[..., Any]], Any]:
+    """Compile on first use, and keep the machine code on disk.
+
+    numba notices edits to the kernel's own file only, so the helpers' sources go into the cache entry's name.
+    """
+
+    def compile_lazily(function: Callable[..., Any]) -> Any:
+        files = [__file__, inspect.getfile(function), *map(inspect.getfile, helpers)]
+        digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files))
+        function.__qualname__ += "_" + digest.hexdigest()[:12]
+        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+
+    return compile_lazily
+
+
+def switch(functions: Sequence[Callable[..., float]]) -> Callable[..., float]:
+    """A function for kernels, `call(index, *arguments)`, that applies `functions[index]`.
+
+    Passing a compiled function as an argument instead would defeat numba's disk cache.
+    """
+    jitable = register_jitable(error_model="numpy", forceinline=True)
+    first = jitable(functions[0])
+    if len(functions) == 1:
+        return jitable(lambda index, *arguments: first(*arguments))
+    rest = switch(functions[1:])
+    return jitable(lambda index, *arguments: first(*arguments) if index == 0 else rest(index - 1, *arguments))
+
+
+def padded(rows: np.ndarray) -> np.ndarray:
+    """A copy of `rows`, filled with zeros to whole vectors and aligned: the `state` of the row operations."""
+    count, width = rows.shape[0], -(-rows.shape[1] // LANES) * LANES
+    buffer = np.zeros(count * width + LANES)
+    offset = -(buffer.ctypes.data // 8) % LANES
+    state = buffer[offset : offset + count * width].reshape(count, width)
+    state[:, : rows.shape[1]] = rows
+    return state
+
+
+def _row(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> tuple[Any, Any]:
+    """A row's address and length."""
+    array = context.make_array(kind)(context, builder, array)
+    length = builder.extract_value(array.shape, 1)
+    return builder.gep(array.data, [builder.mul(index, length)]), length
+
+
+def _broadcast(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined)
+    first = builder.insert_element(empty, value, _INT(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, LANES), None))
+
+
+def _each_vector(builder: Any, row: Any, length: Any, state: Any, body: Callable[[Any, Any], None]) -> None:
+    """Emit `body(vector of the row, address in the state)` along a row; lanes past its end read as zero."""
+
+    def at(start: Any, index: Any) -> Any:
+        return builder.bitcast(builder.gep(start, [builder.mul(index, _INDEX(LANES))]), _VECTOR.as_pointer())
+
+    whole, left = builder.udiv(length, _INDEX(LANES)), builder.urem(length, _INDEX(LANES))
+    with cgutils.for_range(builder, whole) as loop:
+        body(builder.load(at(row, loop.index), align=8), at(state, loop.index))
+    with builder.if_then(builder.icmp_unsigned("!=", left, _INDEX(0))):
+        lanes = ir.Constant(ir.VectorType(_INDEX, LANES), list(range(LANES)))
+        mask = builder.icmp_unsigned("<", lanes, _broadcast(builder, left))
+        signature = ir.FunctionType(_VECTOR, [_VECTOR.as_pointer(), _INT, mask.type, _VECTOR])
+        load = cgutils.get_or_insert_function(builder.module, signature, f"llvm.masked.load.v{LANES}f64.p0")
+        body(builder.call(load, [at(row, whole), _INT(8), mask, _VECTOR(None)]), at(state, whole))
+
+
+def _are_matrices(*kinds: Any) -> bool:
+    return all(kind.ndim == 2 and kind.layout == "C" and kind.dtype == types.float64 for kind in kinds)
+
+
+@intrinsic
+def row_dot(_: Any, X: Any, i: Any, state: Any, j: Any) -> Any:
+    """⟨X[i], state[j]⟩."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        row, length = _row(context, builder, X, values[0], values[1])
+        other, _ = _row(context, builder, state, values[2], values[3])
+        partial = cgutils.alloca_once(builder, _VECTOR, zfill=True)
+
+        def accumulate(vector: Any, address: Any) -> None:
+            product = builder.fmul(vector, builder.load(address, align=8))
+            builder.store(builder.fadd(builder.load(partial), product), partial)
+
+        _each_vector(builder, row, length, other, accumulate)
+        total, half = builder.load(partial), LANES // 2
+        while half:
+            low, high = (ir.Constant(ir.VectorType(_INT, half), list(range(k, k + half))) for k in (0, half))
+            total = builder.fadd(*(builder.shuffle_vector(total, total, lanes) for lanes in (low, high)))
+            half //= 2
+        return builder.extract_element(total, _INT(0))
+
+    return (types.float64(X, types.intp, state, types.intp), emit) if _are_matrices(X, state) else None
+
+
+@intrinsic
+def row_add(_: Any, factor: Any, X: Any, i: Any, state: Any, j: Any) -> Any:
+    """state[j] += factor · X[i]."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        factors = _broadcast(builder, values[0])
+        row, length = _row(context, builder, X, values[1], values[2])
+        other, _ = _row(context, builder, state, values[3], values[4])
+
+        def add(vector: Any, address: Any) -> None:
+            moved = builder.fadd(builder.load(address, align=8), builder.fmul(factors, vector))
+            builder.store(moved, address, align=8)
+
+        _each_vector(builder, row, length, other, add)
+
+    signature = types.void(types.float64, X, types.intp, state, types.intp)
+    return (signature, emit) if _are_matrices(X, state) else None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, i: Any) -> Any:
+    """Start loading array[i], a number or a row, into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        view = context.make_array(array)(context, builder, values[0])
+        size = builder.extract_value(view.strides, 0)
+        start = builder.gep(builder.bitcast(view.data, cgutils.voidptr_t), [builder.mul(values[1], size)])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # One line more than the row holds, since it may start in mid-line. A prefetch cannot fault.
+        reach = builder.add(size, _INDEX(56 if array.ndim == 2 else 0))
+        with cgutils.for_range_slice(builder, _INDEX(0), reach, _INDEX(64)) as (offset, _):
+            builder.call(hint, [builder.gep(start, [offset]), _INT(0), _INT(3), _INT(1)])
+
+    return types.void(array, types.intp), emit

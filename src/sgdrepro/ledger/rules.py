@@ -1,0 +1,125 @@
+"""The rules that turn measurements into findings. `docs/verdicts.md` states them in words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgdrepro.ledger.claim import Finding, NoEvidence, Outcome, Trial
+from sgdrepro.ledger.intervals import Interval
+
+# A bound that is attained can never be shown to hold strictly from samples, only to within a resolution.
+EXPECTATION_RESOLUTION = 0.25
+PUBLISHED_FACTOR = 2.0
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Both sides of a bound on an expectation, at each of the step counts `n`."""
+
+    n: np.ndarray
+    left: Interval
+    right: Interval
+
+
+def bounded_expectation(cases: Mapping[str, Sides]) -> Trial:
+    """Fails where the left interval lies above the right; passes if it never exceeds it beyond the resolution."""
+    if not cases:
+        raise NoEvidence("No case of this experiment meets the assumptions.")
+    labels = [f"{name}, n = {n}" for name, sides in cases.items() for n in sides.n]
+    left, right = (
+        Interval(*(np.concatenate([getattr(getattr(s, side), end) for s in cases.values()]) for end in _ENDS))
+        for side in ("left", "right")
+    )
+
+    def judge(shrink: float) -> Finding:
+        with np.errstate(all="ignore"):
+            ratio, lowest, highest = (
+                np.where(top == 0, 0, top / (shrink * bottom))
+                for top, bottom in ((left.value, right.value), (left.lo, right.hi), (left.hi, right.lo))
+            )
+        outcome = _outcome(
+            fails=(lowest > 1 + 1e-9).any(), passes=(highest <= 1 + EXPECTATION_RESOLUTION).all()
+        )
+        worst = int(np.argmax(lowest if outcome == "fail" else ratio))
+        return Finding(
+            outcome,
+            f"At its tightest ({labels[worst]}) the measurement is {ratio[worst]:.3g} of the bound, with interval "
+            f"{lowest[worst]:.3g} to {highest[worst]:.3g}. The whole interval is below the bound at "
+            f"{np.count_nonzero(highest <= 1)} of {len(labels)} points.",
+            {
+                "rule": "expectation",
+                "tried": f"{len(cases)} cases, n from 1 to {max(sides.n[-1] for sides in cases.values())}",
+                "tightest": {"case": labels[worst], "left": left.value[worst], "right": right.value[worst]},
+                "slack": 1 / ratio[worst] if ratio[worst] else np.inf,
+            },
+        )
+
+    finding = judge(1)
+    control = judge(1 / (2 * finding.details["slack"]))
+    return Trial(finding, control, "the bound, shrunk to half of the measurement at its tightest")
+
+
+def within(cases: Mapping[str, Interval], low: float, high: float, quantity: str, tried: str = "") -> Finding:
+    """Passes if every interval lies inside [low, high], and fails if one lies outside it altogether."""
+    if not cases:
+        raise NoEvidence("No case of this experiment meets the assumptions.")
+    value, lo, hi = (np.array([float(getattr(i, end)) for i in cases.values()]) for end in _ENDS)
+    outside = (hi < low) | (lo > high) | np.isnan(value)  # NaN: the run diverged
+    room = np.nan_to_num(np.minimum(lo - low, high - hi), nan=-np.inf)
+    worst = int(np.argmax(outside) if outside.any() else np.argmin(room))
+    name = list(cases)[worst]
+    return Finding(
+        _outcome(fails=outside.any(), passes=(room >= 0).all()),
+        f"{quantity} must lie in [{low:.3g}, {high:.3g}]. In the worst of {len(cases)} cases ({name}) it is "
+        f"{value[worst]:.4g}"
+        + (f", with interval {lo[worst]:.4g} to {hi[worst]:.4g}." if lo[worst] != hi[worst] else "."),
+        {
+            "rule": "interval",
+            "tried": tried or ", ".join(cases),
+            "tightest": {"case": name, "value": value[worst], "lo": lo[worst], "hi": hi[worst]},
+            "slack": room[worst],
+            "values": dict(zip(cases, value, strict=True)),
+        },
+    )
+
+
+def ratio_to_published(ours: np.ndarray, theirs: np.ndarray, start: float = 0) -> np.ndarray:
+    """Ours over theirs, at each of their points from `start` on that our curve reaches. Each is rows x and y."""
+    x, y = theirs[:, (theirs[0] >= start) & (theirs[0] <= ours[0, -1])]
+    with np.errstate(all="ignore"):
+        return np.exp(np.interp(np.log(x), np.log(ours[0]), np.log(ours[1]))) / y
+
+
+def agrees_with_published(
+    ratios: Mapping[str, np.ndarray], *, fitted: bool, factor: float = PUBLISHED_FACTOR
+) -> Finding:
+    """Passes if, for each curve, ours is within `factor` of the published one at the median point."""
+    if not ratios or not all(ratio.size for ratio in ratios.values()):
+        raise NoEvidence("This experiment has none of the published curves.")
+    apart = {name: float(np.exp(np.median(np.abs(np.log(ratio))))) for name, ratio in ratios.items()}
+    worst = max(apart, key=lambda name: np.nan_to_num(apart[name], nan=np.inf))
+    return Finding(
+        "pass" if apart[worst] <= factor else "fail",
+        f"Of {len(apart)} curves, {worst} is furthest from the published one: a factor of {apart[worst]:.3g} at the "
+        f"median point, where {factor:g} is allowed."
+        + (
+            " Settings were fitted to these curves, so agreement is weaker evidence than a prediction."
+            * fitted
+        ),
+        {
+            "rule": "published",
+            "fitted": fitted,
+            "tried": ", ".join(ratios),
+            "tightest": {"case": worst, "factor": apart[worst]},
+            "slack": factor / apart[worst],
+            "final_ratios": {name: ratio[-1] for name, ratio in ratios.items()},
+        },
+    )
+
+
+_ENDS = ("value", "lo", "hi")
+
+
+def _outcome(*, fails: bool | np.bool_, passes: bool | np.bool_) -> Outcome:
+    return "fail" if fails else "pass" if passes else "unclear"

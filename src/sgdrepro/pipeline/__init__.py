@@ -1,0 +1,1 @@
+"""From a config to cached artifacts: settings, keys, storage and steps."""

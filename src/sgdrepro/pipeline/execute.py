@@ -1,0 +1,66 @@
+"""`python -m sgdrepro.pipeline.execute SPEC`: run one job, and store its artifact with a receipt."""
+
+import hashlib
+import os
+import resource
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sgdrepro.errors import UserError
+from sgdrepro.pipeline import store
+from sgdrepro.pipeline.project import PACKAGE
+from sgdrepro.pipeline.sources import checksum
+
+# The number of BLAS threads changes the order of sums, so it never follows the machine.
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def execute(spec: dict[str, Any]) -> None:
+    started = time.time()
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(spec["threads"])))
+    _refuse_if_edited(spec)
+    step = getattr(import_module(spec["module"]), spec["function"])
+    inputs = {
+        name: [store.load(Path(path)) for path in given]
+        if isinstance(given, list)
+        else store.load(Path(given))
+        for name, given in spec["inputs"].items()
+    }
+    files = {name: Path(file["path"]) for name, file in spec["files"].items()}
+    output = Path(spec["output"])
+    content = store.encode(step(**spec["params"], **inputs, **files), output.suffix)
+    _refuse_if_edited(spec)
+
+    usages = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    receipt = {
+        "sha256": hashlib.sha256(content).hexdigest(),
+        "started": round(started, 3),
+        "seconds": round(time.time() - started, 3),
+        "cpu_seconds": round(sum(usage.ru_utime + usage.ru_stime for usage in usages), 3),
+        "memory_mb": sum(usage.ru_maxrss for usage in usages) >> (20 if sys.platform == "darwin" else 10),
+    }
+    store.write(store.receipt_of(output), store.to_json(receipt))
+    store.write(output, content)
+    print(f"wrote {output} in {receipt['seconds']:.1f} s, using {receipt['memory_mb']} MB")
+
+
+def _refuse_if_edited(spec: dict[str, Any]) -> None:
+    expected = {PACKAGE / name: sha256 for name, sha256 in spec["sources"].items()}
+    expected |= {Path(file["path"]): file["sha256"] for file in spec["files"].values()}
+    for path, sha256 in expected.items():
+        if checksum(path) != sha256:
+            raise UserError(
+                f"{path} changed during the run, so nothing was stored. Run the same command again."
+            )
+
+
+if __name__ == "__main__":
+    try:
+        execute(store.load(Path(sys.argv[1])))
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("interrupted")

@@ -1,0 +1,8 @@
+"""Where the workflow's own files are, in a checkout and in an installed package."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# The wheel carries the Snakefile and its folders inside the package.
+ROOT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parents[1]
+CACHE = Path("results")  # in the working directory

@@ -1,0 +1,9 @@
+"""Every kind of experiment."""
+
+from sgdrepro.pipeline.settings.robust import RobustBounds, RobustLandscape, RobustRuns
+
+AnyExperiment = (
+    RobustRuns
+    | RobustBounds
+    | RobustLandscape
+)  # fmt: skip

@@ -1,0 +1,65 @@
+"""Execute one notebook on one experiment's result."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import nbformat
+import papermill
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+
+from sgdrepro.pipeline import store
+
+
+def render(name: str, style: dict[str, Any], result: dict[str, Any], notebook: Path) -> dict[str, bytes]:
+    """All that the notebook saved, and the executed notebook."""
+    source = jupytext.read(notebook, fmt="py:percent")
+    source.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    # Not under TMPDIR, which can be too long for a socket's path.
+    with tempfile.TemporaryDirectory(dir="/tmp") as private:
+        folder = Path(private)
+        store.write(folder / f"run/arrays/{name}.npz", store.encode(result, ".npz"))
+        os.environ.update(IPYTHONDIR=str(folder / "ipython"), JUPYTER_RUNTIME_DIR=private)
+        executed = papermill.execute_notebook(
+            source,
+            None,
+            parameters={"run_path": "run", "name": name, "style": style, "save_to": "published"},
+            cwd=private,
+            progress_bar=False,
+            start_timeout=300,
+            kernel_manager_class=_private_kernel(folder),
+            extra_arguments=["--HistoryManager.enabled=False"],
+        )
+        saved = folder / "published"
+        files = {
+            path.relative_to(saved).as_posix(): path.read_bytes()
+            for path in saved.rglob("*")
+            if path.is_file()
+        }
+    return files | {f"notebooks/{name}.ipynb": _without_traces(executed, source.metadata["kernelspec"])}
+
+
+def _private_kernel(folder: Path) -> type[AsyncKernelManager]:
+    """This interpreter, whatever kernels the user has, on sockets that no parallel job can collide with."""
+
+    class PrivateKernel(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            specs = KernelSpecManager(kernel_dirs=[])
+            super().__init__(transport="ipc", ip=str(folder / "kernel"), kernel_spec_manager=specs, **options)
+
+    return PrivateKernel
+
+
+def _without_traces(notebook: Any, kernelspec: dict[str, str]) -> bytes:
+    """Times, paths and random cell ids would make two runs differ."""
+    notebook.metadata = {"kernelspec": kernelspec}
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+        cell.metadata = {"tags": tags} if (tags := cell.metadata.get("tags")) else {}
+        for output in [output for output in cell.get("outputs", []) if output.get("name") == "stderr"]:
+            print(output.text)  # a warning names this machine's files, so it goes to the log
+            cell.outputs.remove(output)
+    return (nbformat.writes(notebook) + "\n").encode()

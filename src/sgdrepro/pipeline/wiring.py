@@ -1,0 +1,88 @@
+"""What the Snakefile and its rules ask of a plan."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from sgdrepro.errors import UserError
+from sgdrepro.pipeline import guard, store
+from sgdrepro.pipeline.config import load_config, output_folder
+from sgdrepro.pipeline.jobs import Job
+from sgdrepro.pipeline.plan import Plan
+from sgdrepro.pipeline.project import CACHE
+
+
+class Wiring:
+    def __init__(self, workflow: Any, overrides: dict[str, Any]) -> None:
+        given = workflow.config_settings
+        try:
+            config = load_config(overrides)
+            self.output = output_folder(config, given.configfiles, has_flags=bool(given.config))
+            if self.output.exists() and not self.output.is_dir():
+                raise UserError(f"config: output: {self.output} is a file, and must be a folder")
+            self.plan = Plan(config)
+            self._jobs = {(job.stage, job.id): job for job in self.plan.jobs}
+            # Cluster jobs read the Snakefile again, while the main process holds the lock.
+            if workflow.is_main_process:
+                dry_run = workflow.output_settings.dryrun
+                if not dry_run:
+                    guard.lock_cache()
+                guard.discard_damaged((Path(job.path) for job in self.plan.jobs), dry_run=dry_run)
+        except (UserError, OSError) as error:
+            sys.exit(f"error: {error}")
+
+    def inputs(self, stage: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: [parent.path for parent in self._job(stage, wildcards).parents]
+
+    def threads(self, stage: str) -> Callable[[Any], int]:
+        return lambda wildcards: self._job(stage, wildcards).threads
+
+    def resources(self, stage: str) -> dict[str, Callable[[Any], int]]:
+        return {
+            "mem_mb": lambda wildcards: self._job(stage, wildcards).mem_mb,
+            "runtime": lambda wildcards: self._job(stage, wildcards).minutes,
+            "gpu": lambda wildcards: self._job(stage, wildcards).gpus,
+        }
+
+    def artifacts(self, name: str | None = None) -> list[str]:
+        """All that a figure, or the whole run, rests on: Snakemake would not replace a lost intermediate."""
+        return [job.path for job in self.plan.needs(name)]
+
+    def publication_spec(self, name: str | None = None) -> str:
+        return f"{CACHE}/specs/publish/{name or 'all'}.json"
+
+    def write_specs(self) -> None:
+        """Put on disk what each job will read."""
+        specs = {job.spec_path: job.spec() for job in self.plan.jobs}
+        for name in [None, *self.plan.chains]:
+            specs[self.publication_spec(name)] = self.plan.publication(self.output, name)
+        try:
+            for path, spec in specs.items():
+                store.write(Path(path), store.to_json(spec))
+        except OSError as error:
+            sys.exit(f"error: {error}")
+
+    def summary(self) -> str:
+        """The last lines of a run."""
+        record = self.output / "run.json"
+        files = store.load(record)["files"] if record.exists() else {}
+        if files.get("report.html", {}).get("key") != self.plan.report.key:
+            return f"Published into {self.output}/" if files else ""
+        counts = Counter(claim["verdict"] for claim in store.load(self.output / "claims.json")["claims"])
+        verdicts = ", ".join(
+            f"{count} {verdict.replace('_', ' ')}" for verdict, count in counts.most_common()
+        )
+        return (
+            f"\nFigures: {len(self.plan.config.selected)}, in {self.output}/\n"
+            f"Claims:  {verdicts}\n"
+            f"Report:  {self.output / 'report.html'}"
+        )
+
+    def _job(self, stage: str, wildcards: Any) -> Job:
+        if (stage, wildcards.job) not in self._jobs:
+            sys.exit(
+                f"error: {wildcards.job} is no job of this config and source. Did either change in mid-run?"
+            )
+        return self._jobs[stage, wildcards.job]

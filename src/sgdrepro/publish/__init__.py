@@ -1,0 +1,1 @@
+"""What readers receive: figures, the report and the bundle."""

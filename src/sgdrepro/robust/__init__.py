@@ -1,0 +1,1 @@
+"""Pesme and Flammarion: Online Robust Regression via SGD on the ℓ1 loss."""

@@ -1,0 +1,135 @@
+"""The contamination model (A.1–A.4): y = ⟨x, θ*⟩ + ε + b, with x ~ N(0, H) and ε ~ N(0, σ²).
+
+A sample is made in two stages. The raw draws depend on d alone, so that all the cases of a sweep can share
+them; a `Problem` then turns them into rows.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from sgdrepro.robust.landscape import Landscape
+from sgdrepro.robust.outliers import Outliers
+from sgdrepro.sampling import stream
+
+_BLOCK_VALUES = 1 << 17  # a block of features stays in the processor's cache
+
+
+class Draws(NamedTuple):
+    """Standard normal features and noise, and two uniform draws a row."""
+
+    features: np.ndarray
+    noise: np.ndarray
+    corruption: np.ndarray
+    radius: np.ndarray
+
+
+def block_rows(d: int) -> int:
+    return max(1, _BLOCK_VALUES // d)
+
+
+def draw(n: int, d: int, seed: int, *names: str | int) -> Iterator[Draws]:
+    """n rows, in blocks. Each field has its own stream, so a longer sample extends a shorter one."""
+    features, noise, corruption, radius = (stream(seed, *names, field) for field in Draws._fields)
+    for start in range(0, n, block_rows(d)):
+        rows = min(block_rows(d), n - start)
+        yield Draws(
+            features.standard_normal((rows, d)),
+            noise.standard_normal(rows),
+            corruption.random(rows),
+            radius.random(rows),
+        )
+
+
+@dataclass(frozen=True)
+class Model:
+    """The last three fields each break one of the paper's assumptions."""
+
+    eigenvalues: tuple[float, ...]
+    sigma: float
+    outliers: Outliers
+    distance: float | None = None  # ‖θ*‖, spread evenly over H's eigenvectors; by default θ* ~ N(0, I)
+    tail_index: float | None = None  # rows are scaled by a Pareto variable, whose moments end here
+    feature_mean: float = 0.0  # ‖E x‖
+    dependence: float = 0.0  # the correlation of being corrupt with the first raw feature
+
+    @classmethod
+    def of(cls, setup: dict[str, Any]) -> "Model":
+        """From the settings of one case."""
+        k, covariance = np.arange(setup["d"]), setup["covariance"]
+        if isinstance(covariance, str):
+            eigenvalues = {"identity": np.ones(len(k)), "harmonic": 1 / (k + 1)}[covariance]
+        elif isinstance(covariance, list):
+            eigenvalues = np.array(covariance)
+        else:  # a condition number
+            eigenvalues = np.geomspace(1, 1 / covariance, len(k))
+        others = {key: setup[key] for key in ("tail_index", "feature_mean", "dependence")}
+        others["distance"] = None if setup["distance"] == "random" else setup["distance"]
+        return cls(
+            tuple(eigenvalues.tolist()),
+            setup["sigma"],
+            Outliers.of(setup["eta"], setup["outliers"]),
+            **others,
+        )
+
+    @property
+    def d(self) -> int:
+        return len(self.eigenvalues)
+
+    @property
+    def trace(self) -> float:
+        """R² = tr H."""
+        return sum(self.eigenvalues)
+
+    @property
+    def landscape(self) -> Landscape:
+        return Landscape(self.sigma, self.outliers)
+
+    @property
+    def meets_assumptions(self) -> bool:
+        return self.sigma > 0 and self.tail_index is None and not self.feature_mean and not self.dependence
+
+    def realise(self, rng: np.random.Generator) -> "Problem":
+        """Draw θ* and H's eigenvectors."""
+        theta, basis = rng.standard_normal(self.d), None
+        if self.distance is not None:
+            theta = np.full(self.d, self.distance / np.sqrt(self.d))
+        if set(self.eigenvalues) != {1}:
+            basis = np.linalg.qr(rng.standard_normal((self.d, self.d)))[0].T
+            theta = theta @ basis
+        return Problem(self, theta, basis)
+
+
+@dataclass(frozen=True)
+class Problem:
+    model: Model
+    theta_star: np.ndarray
+    basis: np.ndarray | None  # H's eigenvectors, a row each; None if H = I
+
+    def rows(self, draws: Draws) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """X, y, and which rows are clean."""
+        model, X, u = self.model, draws.features, draws.corruption
+        if model.dependence:
+            u = ndtr(np.sqrt(1 - model.dependence**2) * ndtri(u) - model.dependence * X[:, 0])
+        if self.basis is not None:
+            X = X @ (np.sqrt(model.eigenvalues)[:, None] * self.basis)
+        if model.tail_index is not None:
+            X = X * ((1 - draws.radius) ** (-1 / model.tail_index))[:, None]
+        if model.feature_mean:
+            X = X + model.feature_mean / np.sqrt(model.d)
+        b = model.outliers.quantile(u)
+        return X, X @ self.theta_star + model.sigma * draws.noise + b, b == 0
+
+    def offset(self, theta: np.ndarray) -> np.ndarray:
+        """θ − θ*, along H's eigenvectors."""
+        delta = theta - self.theta_star
+        return delta if self.basis is None else delta @ self.basis.T
+
+    def error(self, theta: np.ndarray) -> np.ndarray:
+        """‖θ − θ*‖²_H, over the last axis. It is infinite for a run that diverged."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            error = self.offset(theta) ** 2 @ np.array(self.model.eigenvalues)
+        return np.where(np.isfinite(error), error, np.inf)

@@ -1,0 +1,135 @@
+"""Averaged SGD for regression (eq. 2): θn = θn−1 + γn ψ(yn − ⟨xn, θn−1⟩) xn.
+
+Any number of methods advance together, in one sweep over the rows.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sgdrepro.compiled import PREFETCH_AHEAD, kernel, padded, prefetch, row_add, row_dot, switch
+from sgdrepro.robust import losses
+
+_influence = switch(list(losses.LOSSES.values()))
+
+
+@dataclass(frozen=True)
+class Method:
+    """A loss with its step: γn = step0/√n, or step0 if `constant_step`. An `oracle` skips corrupt rows."""
+
+    step0: float
+    loss: str = "l1"
+    tau: float = 1.0
+    constant_step: bool = False
+    oracle: bool = False
+
+
+@dataclass(frozen=True)
+class State:
+    """All that is needed to continue a run. Arrays have one row a method."""
+
+    last: np.ndarray  # θn
+    total: np.ndarray  # θ0 + … + θn−1, over the rows that the method used
+    used: np.ndarray
+    steps: int = 0
+
+    @classmethod
+    def at(cls, theta0: ArrayLike, methods: int = 1) -> "State":
+        """Before the first step."""
+        last = np.tile(np.asarray(theta0, dtype=float), (methods, 1))
+        return cls(last, np.zeros_like(last), np.zeros(methods, dtype=np.int64))
+
+    @property
+    def mean(self) -> np.ndarray:
+        """θ̄n, the mean of θ0…θn−1."""
+        used = self.used[:, None]
+        return np.where(used > 0, self.total / np.maximum(used, 1), self.last)
+
+
+@dataclass(frozen=True)
+class Trace:
+    """θn and θ̄n at the checkpoints that one call passed, each of shape (checkpoint, method, d)."""
+
+    steps: np.ndarray
+    last: np.ndarray
+    mean: np.ndarray
+
+
+def advance(
+    state: State,
+    methods: Sequence[Method],
+    X: np.ndarray,
+    y: np.ndarray,
+    *,
+    order: np.ndarray | None = None,
+    clean: np.ndarray | None = None,
+    checkpoints: ArrayLike = (),
+) -> tuple[State, Trace]:
+    """Take one step for each row of X, or for each index in `order`.
+
+    `checkpoints` are increasing step counts since the start of the run. `clean` marks the rows that an oracle
+    may use. A method that diverges ends with values that are not finite.
+    """
+    X, y = np.ascontiguousarray(X, dtype=float), np.ascontiguousarray(y, dtype=float)
+    rows, d = X.shape
+    order = np.arange(rows) if order is None else np.ascontiguousarray(order, dtype=np.int64)
+    clean = np.ones(rows, dtype=bool) if clean is None else np.ascontiguousarray(clean, dtype=bool)
+    # The kernel checks no index.
+    if y.shape != (rows,) or clean.shape != (rows,) or state.last.shape != (len(methods), d):
+        raise ValueError(f"X is {rows} × {d}: y and clean need an entry a row, and the state a row a method")
+    if order.size and not 0 <= order.min() <= order.max() < rows:
+        raise ValueError(f"order must hold row numbers from 0 to {rows - 1}")
+
+    steps = np.asarray(checkpoints, dtype=np.int64)
+    steps = steps[(steps > state.steps) & (steps <= state.steps + len(order))]
+    trace = Trace(steps, *np.empty((2, len(steps), len(methods), d)))
+    last, total, used = padded(state.last), padded(state.total), state.used.copy()
+    names = list(losses.LOSSES)
+    choices = np.array([(names.index(m.loss), m.constant_step, m.oracle) for m in methods], dtype=np.int64)
+    sizes = np.array([(m.step0, m.tau) for m in methods], dtype=float)
+    _sweep(X, y, clean, order, choices, sizes, state.steps, last, total, used, steps, trace.last, trace.mean)
+    return State(last[:, :d].copy(), total[:, :d].copy(), used, state.steps + len(order)), trace
+
+
+@kernel(losses)
+def _sweep(
+    X: np.ndarray,
+    y: np.ndarray,
+    clean: np.ndarray,
+    order: np.ndarray,
+    choices: np.ndarray,
+    sizes: np.ndarray,
+    n: int,
+    theta: np.ndarray,
+    total: np.ndarray,
+    used: np.ndarray,
+    checkpoints: np.ndarray,
+    lasts: np.ndarray,
+    means: np.ndarray,
+) -> None:
+    recorded = 0
+    for position in range(len(order)):
+        ahead = order[min(position + PREFETCH_AHEAD, len(order) - 1)]
+        prefetch(X, ahead)
+        prefetch(y, ahead)
+        row = order[position]
+        n += 1
+        decay = 1 / math.sqrt(n)
+        for m in range(len(theta)):
+            loss, constant_step, oracle = choices[m, 0], choices[m, 1], choices[m, 2]
+            if oracle and not clean[row]:
+                continue
+            step = sizes[m, 0] if constant_step else sizes[m, 0] * decay
+            psi = _influence(loss, y[row] - row_dot(X, row, theta, m), sizes[m, 1])
+            row_add(1.0, theta, m, total, m)
+            row_add(step * psi, X, row, theta, m)
+            used[m] += 1
+        if recorded < len(checkpoints) and n == checkpoints[recorded]:
+            for m in range(len(theta)):
+                for j in range(X.shape[1]):
+                    lasts[recorded, m, j] = theta[m, j]
+                    means[recorded, m, j] = total[m, j] / used[m] if used[m] else theta[m, j]
+            recorded += 1

@@ -1,0 +1,121 @@
+"""The exact max-margin vector (eq. 6): ŵ = argmin ‖w‖² subject to yn ⟨w, xn⟩ ≥ 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lstsq
+from scipy.optimize import nnls
+
+from sgdrepro.errors import UserError
+
+RESOLUTION = 1e-9  # margins below this share of the longest point count as none
+
+
+class NotSeparableError(UserError):
+    """No hyperplane through the origin separates the classes.
+
+    `certificate` holds weights vn ≥ 0 that sum to 1, with ‖Σ vn yn xn‖ = `residual`. No direction has a margin
+    above that residual, which is zero up to rounding.
+    """
+
+    def __init__(self, certificate: np.ndarray, residual: float) -> None:
+        super().__init__(certificate, residual)
+        self.certificate, self.residual = certificate, residual
+
+    def __str__(self) -> str:
+        return (
+            f"the classes are not linearly separable: a weighted mean of {np.count_nonzero(self.certificate)} "
+            f"points, each times its label, has length {self.residual:.1e}, and no margin can exceed that"
+        )
+
+
+@dataclass(frozen=True)
+class MaxMargin:
+    """ŵ = Σ dualn yn xn, with the residuals of the KKT conditions that certify it."""
+
+    w: np.ndarray
+    margin: float  # γ = 1/‖ŵ‖
+    support: np.ndarray  # the numbers of all points on the margin, also those with a dual of 0
+    dual: np.ndarray  # one a point; not unique if the support vectors are linearly dependent
+    duality_gap: float  # primal less dual objective, as a share of the primal, ‖ŵ‖²/2
+    infeasibility: float  # max(0, 1 − min yn ⟨ŵ, xn⟩)
+    stationarity: float  # ‖ŵ − Σ dualn yn xn‖/‖ŵ‖
+    slackness: float  # the dual-weighted mean of |yn ⟨ŵ, xn⟩ − 1|
+
+
+def fold(X: ArrayLike, y: ArrayLike | None = None) -> np.ndarray:
+    """The points yn xn, checked. Without labels, X is taken as folded already."""
+    points = np.asarray(X, dtype=float)
+    if points.ndim != 2 or not points.size:
+        raise UserError(
+            f"X must have a row for each point and a column for each feature, not shape {points.shape}"
+        )
+    if not np.isfinite(points).all():
+        row, column = np.argwhere(~np.isfinite(points))[0]
+        raise UserError(f"X[{row}, {column}] is {points[row, column]}; every value must be finite")
+    if y is None:
+        return points
+    labels = np.asarray(y)
+    if labels.shape != (len(points),) or not np.isin(labels, (-1, 1)).all():
+        raise UserError(f"y must hold −1 or +1 for each of the {len(points)} rows of X")
+    return points * labels[:, None].astype(float)
+
+
+def max_margin(X: ArrayLike, y: ArrayLike | None = None) -> MaxMargin:
+    """Solve eq. 6 for labels in {−1, +1}. No bias is added: append a column of ones for one.
+
+    Raises `NotSeparableError` if there is no solution.
+    """
+    points = fold(X, y)
+    scale = np.sqrt(np.einsum("ij,ij->i", points, points).max()) or 1.0
+    # Solve on a working set, add the points that violate its solution, and repeat. A set's margin shrinks
+    # at each round, so none comes back.
+    batch = max(points.shape[1], 32)
+    working = np.argsort(points @ points.mean(axis=0), kind="stable")[: 2 * batch]
+    previous = np.inf
+    while True:
+        weights = _nearest_hull_point(points[working] / scale)
+        active, weights = working[weights > 0], weights[weights > 0]
+        distance = float(np.linalg.norm(weights @ points[active]))
+        dual = np.zeros(len(points))
+        dual[active] = weights
+        if distance <= RESOLUTION * scale:
+            raise NotSeparableError(dual, distance)
+        # The hull point itself loses accuracy as 1/γ²; the equations of the active points only as 1/γ.
+        w = lstsq(points[active], np.ones(len(active)), lapack_driver="gelsy")[0]
+        margins = points @ w
+        tolerance = 1e-10 + 1e3 * np.finfo(float).eps * scale / distance
+        violated = np.flatnonzero(margins < 1 - tolerance)
+        if not violated.size or distance >= previous:
+            return _certified(points, w, dual / distance**2, np.flatnonzero(margins <= 1 + 10 * tolerance))
+        previous = distance
+        worst = violated[np.argsort(margins[violated], kind="stable")[:batch]]
+        working = np.union1d(active, worst)
+
+
+def _nearest_hull_point(points: np.ndarray) -> np.ndarray:
+    """The convex weights of the point of the hull nearest to the origin, which is γ² ŵ.
+
+    This is least-distance programming: one non-negative least-squares problem.
+    """
+    system = np.vstack([points.T, np.ones(len(points))])
+    target = np.zeros(len(system))
+    target[-1] = 1
+    weights = nnls(system, target, maxiter=50 * len(points))[0]
+    return weights / weights.sum()
+
+
+def _certified(points: np.ndarray, w: np.ndarray, dual: np.ndarray, support: np.ndarray) -> MaxMargin:
+    margins, combined, norm = points @ w, dual @ points, float(np.linalg.norm(w))
+    primal = norm**2 / 2
+    return MaxMargin(
+        w=w,
+        margin=1 / norm,
+        support=support,
+        dual=dual,
+        duality_gap=float(abs(primal - (dual.sum() - combined @ combined / 2)) / primal),
+        infeasibility=float(max(0, 1 - margins.min())),
+        stationarity=float(np.linalg.norm(w - combined) / norm),
+        slackness=float(dual @ np.abs(margins - 1) / dual.sum()),
+    )

@@ -1,0 +1,183 @@
+"""Minibatch SGD on the summed gradient (eq. 3): w(t+1) = w(t) − η Σ ℓ′(yn ⟨w(t), xn⟩) yn xn.
+
+Any number of methods advance together, on the same minibatches. GD is the batch size N.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import ArrayLike
+
+from sgdrepro.compiled import PREFETCH_AHEAD, kernel, padded, prefetch, row_add, row_dot, switch
+from sgdrepro.separable import losses
+from sgdrepro.separable.batches import Schedule
+
+register_jitable(losses.probit_pull)  # the probit loss calls it
+_value = switch([loss.value for loss in losses.LOSSES.values()])
+_pull = switch([loss.pull for loss in losses.LOSSES.values()])
+
+
+@dataclass(frozen=True)
+class Method:
+    """The step at time t is `step`/(t + 1)^`decay`. Momentum is a moving average of the gradients.
+
+    An `averaged` method reports the mean of w(1)…w(t).
+    """
+
+    step: float
+    loss: str = "logistic"
+    momentum: float = 0.0
+    decay: float = 0.0
+    averaged: bool = False
+
+
+@dataclass(frozen=True)
+class State:
+    """All that is needed to continue a run. Arrays have one row a method."""
+
+    w: np.ndarray
+    velocity: np.ndarray
+    total: np.ndarray
+    diverged_at: np.ndarray  # the step at which a gradient overflowed, or 0; such a method's w is NaN
+    steps: int = 0
+
+    @classmethod
+    def at(cls, w0: ArrayLike, methods: int = 1) -> "State":
+        """Before the first step."""
+        w = np.tile(np.asarray(w0, dtype=float), (methods, 1))
+        return cls(w, np.zeros_like(w), np.zeros_like(w), np.zeros(methods, dtype=np.int64))
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The weights at the checkpoints that one call passed, of shape (checkpoint, method, d)."""
+
+    steps: np.ndarray
+    w: np.ndarray
+
+
+def advance(
+    state: State,
+    methods: Sequence[Method],
+    X: np.ndarray,
+    schedule: Schedule,
+    steps: int,
+    *,
+    y: np.ndarray | None = None,
+    checkpoints: ArrayLike = (),
+) -> tuple[State, Trace]:
+    """Take `steps` more steps. Without labels `y` in {−1, +1}, X holds folded points.
+
+    `checkpoints` are increasing step counts since the start of the run.
+    """
+    X = np.ascontiguousarray(X, dtype=float)
+    N, d = X.shape
+    y = np.ones(N) if y is None else np.ascontiguousarray(y, dtype=float)
+    # The kernel checks no index.
+    if y.shape != (N,) or schedule.n_points != N or state.w.shape != (len(methods), d):
+        raise ValueError(f"X is {N} × {d}: y and the schedule need {N} points, and the state a row a method")
+
+    t, end = state.steps, state.steps + steps
+    marks = np.asarray(checkpoints, dtype=np.int64)
+    marks = marks[(marks > t) & (marks <= end)]
+    trace = Trace(marks, np.empty((len(marks), len(methods), d)))
+    w, velocity, total = padded(state.w), padded(state.velocity), padded(state.total)
+    diverged_at = state.diverged_at.copy()
+    choices = np.array([(_code(m.loss), m.averaged) for m in methods], dtype=np.int64)
+    sizes = np.array([(m.step, m.momentum, m.decay) for m in methods], dtype=float)
+    pulls = np.empty(np.diff(schedule.edges).max())
+    while t < end:
+        orders, stop = schedule.block(t)
+        stop, done = min(stop, end), np.searchsorted(marks, t, side="right")
+        _sweep(X, y, orders, schedule.edges, t, stop, choices, sizes, pulls,
+               w, velocity, total, diverged_at, marks[done:], trace.w[done:])  # fmt: skip
+        t = stop
+    return State(w[:, :d].copy(), velocity[:, :d].copy(), total[:, :d].copy(), diverged_at, end), trace
+
+
+def loss_values(loss: str, margins: ArrayLike) -> np.ndarray:
+    """ℓ at each margin."""
+    return _elementwise(loss, margins, pull=False)
+
+
+def loss_pulls(loss: str, margins: ArrayLike) -> np.ndarray:
+    """−ℓ′ at each margin."""
+    return _elementwise(loss, margins, pull=True)
+
+
+def _code(loss: str) -> int:
+    return list(losses.LOSSES).index(loss)
+
+
+def _elementwise(loss: str, margins: ArrayLike, pull: bool) -> np.ndarray:
+    values = np.array(margins, dtype=float, order="C")
+    _apply(_code(loss), pull, values.reshape(-1))
+    return values
+
+
+@kernel(losses)
+def _apply(loss: int, pull: bool, values: np.ndarray) -> None:
+    for i in range(len(values)):
+        values[i] = _pull(loss, values[i]) if pull else _value(loss, values[i])
+
+
+@kernel(losses)
+def _sweep(
+    X: np.ndarray,
+    y: np.ndarray,
+    orders: np.ndarray,
+    edges: np.ndarray,
+    start: int,
+    stop: int,
+    choices: np.ndarray,
+    sizes: np.ndarray,
+    pulls: np.ndarray,
+    w: np.ndarray,
+    velocity: np.ndarray,
+    total: np.ndarray,
+    diverged_at: np.ndarray,
+    checkpoints: np.ndarray,
+    recorded_w: np.ndarray,
+) -> None:
+    N, d = X.shape
+    K = len(edges) - 1
+    epoch, batch, recorded = start // K % len(orders), start % K, 0
+    for t in range(start + 1, stop + 1):
+        first, size = edges[batch], edges[batch + 1] - edges[batch]
+        for m in range(len(w)):
+            if diverged_at[m]:
+                continue
+            step, momentum, decay = sizes[m, 0], sizes[m, 1], sizes[m, 2]
+            if decay:
+                step /= float(t) ** decay
+            summed = 0.0
+            for j in range(size):
+                prefetch(X, orders[epoch, min(first + j + PREFETCH_AHEAD, N - 1)])
+                n = orders[epoch, first + j]
+                pulls[j] = y[n] * _pull(choices[m, 0], y[n] * row_dot(X, n, w, m))
+                summed += pulls[j]
+            if not math.isfinite(step * summed):
+                diverged_at[m] = t
+                for j in range(d):
+                    w[m, j] = total[m, j] = math.nan
+            elif momentum:
+                row_add(momentum - 1, velocity, m, velocity, m)
+                for j in range(size):
+                    row_add((1 - momentum) * pulls[j], X, orders[epoch, first + j], velocity, m)
+                row_add(step, velocity, m, w, m)
+            else:
+                for j in range(size):
+                    row_add(step * pulls[j], X, orders[epoch, first + j], w, m)
+            if choices[m, 1]:
+                row_add(1.0, w, m, total, m)
+        if recorded < len(checkpoints) and t == checkpoints[recorded]:
+            for m in range(len(w)):
+                for j in range(d):
+                    recorded_w[recorded, m, j] = total[m, j] / t if choices[m, 1] else w[m, j]
+            recorded += 1
+        batch += 1
+        if batch == K:
+            batch, epoch = 0, epoch + 1 if epoch + 1 < len(orders) else 0
