@@ -102,3 +102,115 @@ experiments:
       heavy_tails: {title: Heavy-tailed features, x: n, vary: {tail_index: [8, 3, 2, 1.5, 1]}}
       uncentred: {title: Uncentred features, x: n, vary: {feature_mean: [0, 0.03, 0.1, 0.3, 1]}}
       dependent: {title: Outliers that depend on x, x: n, vary: {dependence: [0, 0.03, 0.1, 0.3, 0.9]}}
+
+  separable_dynamics:  # Nacson, Srebro and Soudry, Figure 2
+    kind: separable_dynamics
+    data: figure2
+    batch_size: 4
+    step: 1  # 1/(β σmax²), which here is K/σmax²
+    steps: 5e5
+    curves:
+      sgd: {}
+      momentum: {momentum: 0.9}
+      gd: {batch_size: all}
+
+  separable_rates:
+    kind: separable_rates
+    data: generic
+    steps: 2e6
+    curves:
+      fixed: {step: 0.1, step_unit: absolute, vary: {batch_size: [1, 2, 6]}}
+      eq4: {step: 0.99, step_unit: eq4, vary: {batch_size: [1, 2, 6]}}
+
+  separable_steps:
+    kind: separable_steps
+    data: generic
+    batch_size: 2
+    steps: 1e5
+    curves:
+      logistic:
+        step_unit: eq4
+        vary: &from_eq4_to_failure
+          batch_size: [1, 2, 6]
+          step: [1, 3, 10, 30, 100, 300, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6]
+      exponential: {loss: exponential, step_unit: eq4, vary: *from_eq4_to_failure}
+      fixed: {}
+      decaying: {decay: 0.5}
+      averaged: {averaged: true}
+      control_fixed: {data: overlap, batch_size: 1}
+      control_decaying: {data: overlap, batch_size: 1, decay: 0.5}
+      control_averaged: {data: overlap, batch_size: 1, averaged: true}
+
+  separable_losses:
+    kind: separable_sweep
+    data: generic
+    batch_size: 2
+    step: 0.99
+    step_unit: eq4
+    steps: 2e6
+    curves:
+      logistic: {}
+      exponential: {loss: exponential}
+      probit: {loss: probit}
+      sigmoidal: {loss: sigmoidal}
+      sigmoidal_trapped: {loss: sigmoidal, data: [[1, 0], [-2, 1]], start: [3, 0]}
+
+  separable_sampling:
+    kind: separable_sweep
+    data: generic
+    batch_size: 2
+    step: 0.1
+    step_unit: absolute
+    steps: 1e6
+    curves:
+      reshuffled: {}
+      round_robin: {sampling: round_robin}
+      partition: {sampling: [[0, 5], [1, 4], [2, 3]]}
+      with_replacement: {sampling: replacement}
+      uneven_batches: {batch_size: 4}
+
+  separable_lemmas:
+    kind: separable_lemmas
+    batch_size: 2
+    sampling: round_robin
+    step: 0.99
+    step_unit: eq4
+    steps: 1e6
+    curves:
+      generic: {data: generic}
+      scaled: {data: generic, scale: 10}
+      narrow: {data: [[1, 0.6, 0], [1, -0.3, 0.3], [1, -0.15, -0.45]], batch_size: 1}
+
+  separable_validation:
+    kind: separable_validation
+    data: generic
+    batch_size: 2
+    steps: 1e6
+    curves:
+      noisy: {validation_noise: 1}
+      clean: {validation_noise: 0.1}
+      digits: {data: digits_3_8, holdout: 0.7, batch_size: 1, step: 100}
+
+  separable_digits:
+    kind: separable_sweep
+    data: digits_3_8
+    batch_size: 7
+    step: 10
+    steps: 1e6
+    replications: 3
+    curves:
+      sgd: {}
+      momentum: {momentum: 0.9}
+
+  separable_real:
+    kind: separable_sweep
+    batch_size: 1
+    step: 100
+    steps: 5e6
+    replications: 3
+    curves:
+      iris_0_1: {data: iris_0_1}
+      digits_0_1: {data: digits_0_1}
+      digits_3_8: {data: digits_3_8}
+      breast_cancer: {data: breast_cancer}
+      iris_1_2: {data: iris_1_2}

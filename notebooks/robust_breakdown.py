@@ -54,11 +54,7 @@ sheet.finish(
 theirs = published_curves("robust_figure1")["breakdown"]
 stated_floor = {method: 50 / ((1 - x) * 25_000) for method, (x, _) in theirs.items()}
 below = {method: (stated_floor[method] / y).max() for method, (_, y) in theirs.items()}
-say(
-    "Published curves below the floor: "
-    + ", ".join(f"`{m}` by {r:.1f}×" for m, r in below.items() if r > 1)
-    + "."
-)
+say("Published curves below the floor: " + ", ".join(f"`{m}` by {r:.1f}×" for m, r in below.items() if r > 1) + ".")
 
 # %% [markdown]
 # ## What the grid search chose

@@ -54,7 +54,5 @@ for key, case in cases.items():
         theirs = published_curves("robust_figure1").get(key, {}).get(method)
         comparable = theirs is not None and curves["n"][-1] >= theirs[0, -1]
         final = curves["error"][:, -1].mean()
-        rows.append(
-            [key, method, final, *((theirs[1, -1], final / theirs[1, -1]) if comparable else ("", ""))]
-        )
+        rows.append([key, method, final, *((theirs[1, -1], final / theirs[1, -1]) if comparable else ("", ""))])
 table(["panel", "method", "final error", "published", "ratio"], rows)

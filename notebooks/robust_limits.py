@@ -16,7 +16,8 @@ import numpy as np
 
 from sgdrepro import load_results
 from sgdrepro.publish.figure import Sheet, table
-from sgdrepro.publish.robust_panels import sweep_panel, varied_label
+from sgdrepro.publish.labels import varied_label
+from sgdrepro.publish.robust_panels import sweep_panel
 
 result = load_results(run_path)[name]
 settings = result["settings"]
@@ -40,8 +41,6 @@ sheet.finish(
 # %%
 rows = []
 for case in result["cases"].values():
-    finals = (
-        next(iter(case["methods"].values()))["error"][:, -1] * case["settings"]["n"] / case["sharp_limit"]
-    )
+    finals = next(iter(case["methods"].values()))["error"][:, -1] * case["settings"]["n"] / case["sharp_limit"]
     rows.append([varied_label(case), finals.mean(), np.median(finals)])
 table(["case", "mean error / limit", "median error / limit"], rows)

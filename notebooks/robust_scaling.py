@@ -17,7 +17,8 @@ import numpy as np
 from sgdrepro import load_results
 from sgdrepro.ledger.intervals import log_slope, mean_interval
 from sgdrepro.publish.figure import Sheet, table
-from sgdrepro.publish.robust_panels import axis_of, cases_of, mean_line, sweep_panel, varied_label
+from sgdrepro.publish.labels import varied_label
+from sgdrepro.publish.robust_panels import axis_of, cases_of, mean_line, sweep_panel
 
 result = load_results(run_path)[name]
 panels = result["settings"]["panels"]

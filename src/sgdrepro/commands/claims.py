@@ -11,15 +11,9 @@ from sgdrepro.pipeline import store
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "folder", nargs="?", default="figures", type=Path, help="an output folder (default: figures)"
-    )
-    parser.add_argument(
-        "--verdict", choices=("supported", "refuted", "inconclusive", "not_run"), help="only these"
-    )
-    parser.add_argument(
-        "--id", default="", help="only this claim and its parts, in full, such as robust.lemma13"
-    )
+    parser.add_argument("folder", nargs="?", default="figures", type=Path, help="an output folder (default: figures)")
+    parser.add_argument("--verdict", choices=("supported", "refuted", "inconclusive", "not_run"), help="only these")
+    parser.add_argument("--id", default="", help="only this claim and its parts, in full, such as robust.lemma13")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -27,9 +21,7 @@ def run(options: argparse.Namespace) -> None:
     try:
         claims = store.load(path)["claims"]
     except FileNotFoundError:
-        raise UserError(
-            f"{path} does not exist. Run `snakemake --cores 8` first, or name its output folder."
-        ) from None
+        raise UserError(f"{path} does not exist. Run `snakemake --cores 8` first, or name its output folder.") from None
     except UserError:
         raise
     except (ValueError, KeyError, AttributeError):
@@ -57,8 +49,5 @@ def run(options: argparse.Namespace) -> None:
         if options.id and "replay" in evidence:
             print(f"\n{evidence['replay']}\n")
     counts = Counter(claim["verdict"] for claim in claims)
-    print(
-        "\n"
-        + (", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()) or "No such claims")
-    )
+    print("\n" + (", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()) or "No such claims"))
     print("`supported` means that a check found no fault in the range tried. It is not a proof.")

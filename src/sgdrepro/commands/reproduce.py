@@ -15,9 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     # The packaged configs go by the names that they have in a checkout, unless this folder has its own.
     arguments = [
-        str(ROOT / word)
-        if word.startswith("config/") and not Path(word).exists() and (ROOT / word).is_file()
-        else word
+        str(ROOT / word) if word.startswith("config/") and not Path(word).exists() and (ROOT / word).is_file() else word
         for word in options.arguments
     ]
     os.execv(

@@ -78,9 +78,7 @@ class Claim:
         elif verdict == "refuted" and self.argument:
             evidence["argument"] = self.argument
         control = {"is": trial.control_is, "outcome": trial.control.outcome, "summary": trial.control.summary}
-        return self.entry(
-            verdict, _rounded({"summary": summary, **finding.details, "control": control, **evidence})
-        )
+        return self.entry(verdict, _rounded({"summary": summary, **finding.details, "control": control, **evidence}))
 
     def entry(self, verdict: str, evidence: dict[str, Any]) -> dict[str, Any]:
         return {
@@ -126,9 +124,7 @@ def merge_entries(claims: Iterable[Claim], entries: list[dict[str, Any]]) -> lis
         found = [entry for entry in entries if (entry["id"], entry["reading"]) == (claim.id, claim.reading)]
         found.sort(key=lambda entry: VERDICTS.index(entry["verdict"]))
         if not found:
-            merged.append(
-                claim.entry("not_run", {"summary": f"No experiment of kind {' or '.join(claim.kinds)} ran."})
-            )
+            merged.append(claim.entry("not_run", {"summary": f"No experiment of kind {' or '.join(claim.kinds)} ran."}))
             continue
         also = [
             {
@@ -138,9 +134,7 @@ def merge_entries(claims: Iterable[Claim], entries: list[dict[str, Any]]) -> lis
             for entry in found[1:]
             if entry["verdict"] != "not_run"
         ]
-        merged.append(
-            claim.entry(found[0]["verdict"], found[0]["evidence"] | ({"also": also} if also else {}))
-        )
+        merged.append(claim.entry(found[0]["verdict"], found[0]["evidence"] | ({"also": also} if also else {})))
     return merged
 
 

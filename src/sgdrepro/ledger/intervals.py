@@ -24,9 +24,7 @@ class Interval:
 
     def map(self, increasing: Callable[..., np.ndarray], *others: "Interval") -> "Interval":
         """The interval of a function that grows with each of its arguments."""
-        return Interval(
-            *(increasing(*(getattr(i, end) for i in (self, *others))) for end in ("value", "lo", "hi"))
-        )
+        return Interval(*(increasing(*(getattr(i, end) for i in (self, *others))) for end in ("value", "lo", "hi")))
 
 
 def error_rate(comparisons: int) -> float:
@@ -48,9 +46,7 @@ def mean_interval(samples: np.ndarray, alpha: float = 0.05) -> Interval:
         return Interval(mean, mean / factor, mean * factor)
 
 
-def jackknife(
-    samples: np.ndarray, statistic: Callable[[np.ndarray], ArrayLike], alpha: float = 0.05
-) -> Interval:
+def jackknife(samples: np.ndarray, statistic: Callable[[np.ndarray], ArrayLike], alpha: float = 0.05) -> Interval:
     """Student's interval for a function of the mean over the first axis."""
     count, total = len(samples), samples.sum(axis=0)
     with np.errstate(all="ignore"):

@@ -38,9 +38,7 @@ def bounded_expectation(cases: Mapping[str, Sides]) -> Trial:
                 np.where(top == 0, 0, top / (shrink * bottom))
                 for top, bottom in ((left.value, right.value), (left.lo, right.hi), (left.hi, right.lo))
             )
-        outcome = _outcome(
-            fails=(lowest > 1 + 1e-9).any(), passes=(highest <= 1 + EXPECTATION_RESOLUTION).all()
-        )
+        outcome = _outcome(fails=(lowest > 1 + 1e-9).any(), passes=(highest <= 1 + EXPECTATION_RESOLUTION).all())
         worst = int(np.argmax(lowest if outcome == "fail" else ratio))
         return Finding(
             outcome,
@@ -103,10 +101,7 @@ def agrees_with_published(
         "pass" if apart[worst] <= factor else "fail",
         f"Of {len(apart)} curves, {worst} is furthest from the published one: a factor of {apart[worst]:.3g} at the "
         f"median point, where {factor:g} is allowed."
-        + (
-            " Settings were fitted to these curves, so agreement is weaker evidence than a prediction."
-            * fitted
-        ),
+        + (" Settings were fitted to these curves, so agreement is weaker evidence than a prediction." * fitted),
         {
             "rule": "published",
             "fitted": fitted,

@@ -24,9 +24,7 @@ from sgdrepro.pipeline.settings.common import (
 )
 from sgdrepro.pipeline.settings.kinds import AnyExperiment
 
-KINDS = [
-    kind for model in get_args(AnyExperiment) for kind in get_args(model.model_fields["kind"].annotation)
-]
+KINDS = [kind for model in get_args(AnyExperiment) for kind in get_args(model.model_fields["kind"].annotation)]
 RESERVED_NAMES = {*SUFFIXES, "all", "bundle", "publish", "run"}  # the workflow's own rules and files
 
 Inches = Annotated[float, Field(ge=1, le=30), allowing("a number of inches from 1 to 30")]
@@ -41,9 +39,9 @@ class Style(Section):
     size: tuple[Inches, Inches] | None = None
     """Width and height of every whole figure, in inches, such as [13.3, 7.5] for a slide."""
     font_size: Annotated[float, Field(ge=4, le=40), allowing("a number of points from 4 to 40")] = 9
-    formats: Annotated[
-        list[Literal["png", "pdf", "svg"]], _listed, allowing("a list out of png, pdf, svg")
-    ] = Field(default=["png", "pdf"])
+    formats: Annotated[list[Literal["png", "pdf", "svg"]], _listed, allowing("a list out of png, pdf, svg")] = Field(
+        default=["png", "pdf"]
+    )
     """A PNG is written in any case, since the notebook and the report show it."""
     dpi: Annotated[int, Field(ge=30, le=600), allowing("a whole number from 30 to 600")] = 150
     overlay: bool = True
@@ -54,17 +52,13 @@ class Config(Section):
     format: Annotated[Index, Field(ge=1, le=1), allowing("1, the only format that this version reads")] = 1
     seed: Index = 0
     """The master seed, from which every random stream is derived."""
-    output: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True), allowing("a folder")] | None = (
-        None
-    )
+    output: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True), allowing("a folder")] | None = None
     """Where to publish. By default `figures`, or a folder under `out` if the config differs from the default."""
     run: Annotated[list[Name], _listed, Field(min_length=1)] | None = None
     """The experiments to run. By default those that your file adds or, if it adds none, all."""
     style: Style = Field(default_factory=Style)
     execution: Execution = Field(default_factory=Execution)
-    experiments: dict[Name, Annotated[AnyExperiment, Field(discriminator="kind")]] = Field(
-        default_factory=dict
-    )
+    experiments: dict[Name, Annotated[AnyExperiment, Field(discriminator="kind")]] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -101,22 +95,16 @@ class Config(Section):
 
 def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
     """The defaults with `overrides` laid over them."""
-    defaults = yaml.load(
-        (ROOT / "config/config.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    )
+    defaults = yaml.load((ROOT / "config/config.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     merged = _merge(defaults, overrides or {})
     if isinstance(merged.get("experiments"), dict) and not merged.get("run"):
-        merged["run"] = [
-            name for name in merged["experiments"] if name not in defaults["experiments"]
-        ] or None
+        merged["run"] = [name for name in merged["experiments"] if name not in defaults["experiments"]] or None
     try:
         return Config.model_validate(merged)
     except ValidationError as error:
         keys, message = first_problem(error)
         # pydantic puts an experiment's kind after its name.
-        shown = [
-            str(key) for place, key in enumerate(keys) if key != "[key]" and not (place == 2 and key in KINDS)
-        ]
+        shown = [str(key) for place, key in enumerate(keys) if key != "[key]" and not (place == 2 and key in KINDS)]
         raise UserError(f"config: {'.'.join(shown)}: {message}") from None
 
 

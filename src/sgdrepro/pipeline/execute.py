@@ -24,9 +24,7 @@ def execute(spec: dict[str, Any]) -> None:
     _refuse_if_edited(spec)
     step = getattr(import_module(spec["module"]), spec["function"])
     inputs = {
-        name: [store.load(Path(path)) for path in given]
-        if isinstance(given, list)
-        else store.load(Path(given))
+        name: [store.load(Path(path)) for path in given] if isinstance(given, list) else store.load(Path(given))
         for name, given in spec["inputs"].items()
     }
     files = {name: Path(file["path"]) for name, file in spec["files"].items()}
@@ -52,9 +50,7 @@ def _refuse_if_edited(spec: dict[str, Any]) -> None:
     expected |= {Path(file["path"]): file["sha256"] for file in spec["files"].values()}
     for path, sha256 in expected.items():
         if checksum(path) != sha256:
-            raise UserError(
-                f"{path} changed during the run, so nothing was stored. Run the same command again."
-            )
+            raise UserError(f"{path} changed during the run, so nothing was stored. Run the same command again.")
 
 
 if __name__ == "__main__":

@@ -79,9 +79,7 @@ class Job:
 
     @property
     def parents(self) -> list["Job"]:
-        return [
-            job for given in self.inputs.values() for job in (given if isinstance(given, list) else [given])
-        ]
+        return [job for given in self.inputs.values() for job in (given if isinstance(given, list) else [given])]
 
     def lineage(self) -> Iterator["Job"]:
         """This job and all that it needs, needs first. A job that several need comes more than once."""
@@ -107,8 +105,6 @@ class Job:
 
     def _inputs_as(self, attribute: str) -> dict[str, Any]:
         return {
-            name: [getattr(job, attribute) for job in given]
-            if isinstance(given, list)
-            else getattr(given, attribute)
+            name: [getattr(job, attribute) for job in given] if isinstance(given, list) else getattr(given, attribute)
             for name, given in self.inputs.items()
         }

@@ -14,9 +14,7 @@ class Results(Mapping[str, dict[str, Any]]):
     def __init__(self, folder: Path) -> None:
         self._paths = {path.stem: path for path in sorted(folder.glob("arrays/*.npz"))}
         if not self._paths:
-            raise UserError(
-                f"{folder} holds no arrays. Run `snakemake --cores 8` first, or name its output folder."
-            )
+            raise UserError(f"{folder} holds no arrays. Run `snakemake --cores 8` first, or name its output folder.")
 
     def __getitem__(self, name: str) -> dict[str, Any]:
         if name not in self._paths:

@@ -103,9 +103,7 @@ def _read(path: Path) -> tuple[list[str], list[Path]]:
             case ast.ImportFrom():
                 names += [f"{node.module}.{alias.name}" for alias in node.names]
             case ast.Assign(targets=[ast.Name(id="ASSETS")]):
-                assets += [
-                    file for pattern in ast.literal_eval(node.value) for file in path.parent.glob(pattern)
-                ]
+                assets += [file for pattern in ast.literal_eval(node.value) for file in path.parent.glob(pattern)]
     return names, assets
 
 

@@ -71,9 +71,7 @@ class Wiring:
         if files.get("report.html", {}).get("key") != self.plan.report.key:
             return f"Published into {self.output}/" if files else ""
         counts = Counter(claim["verdict"] for claim in store.load(self.output / "claims.json")["claims"])
-        verdicts = ", ".join(
-            f"{count} {verdict.replace('_', ' ')}" for verdict, count in counts.most_common()
-        )
+        verdicts = ", ".join(f"{count} {verdict.replace('_', ' ')}" for verdict, count in counts.most_common())
         return (
             f"\nFigures: {len(self.plan.config.selected)}, in {self.output}/\n"
             f"Claims:  {verdicts}\n"
@@ -82,7 +80,5 @@ class Wiring:
 
     def _job(self, stage: str, wildcards: Any) -> Job:
         if (stage, wildcards.job) not in self._jobs:
-            sys.exit(
-                f"error: {wildcards.job} is no job of this config and source. Did either change in mid-run?"
-            )
+            sys.exit(f"error: {wildcards.job} is no job of this config and source. Did either change in mid-run?")
         return self._jobs[stage, wildcards.job]

@@ -25,6 +25,7 @@ GUIDE = "#555555"
 BY_HAND = dict(panel_size=(3.6, 2.9), size=None, font_size=9, formats=["png", "pdf"], dpi=110, overlay=True)
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_FAINT: dict[str, Any] = {"alpha": 0.4, "linewidth": 3, "linestyle": (0, (0.01, 1.7)), "dash_capstyle": "round"}
 _UNDATED: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
@@ -66,9 +67,7 @@ class Sheet:
         columns = min(columns, panels)
         rows = math.ceil(panels / columns)
         width, height = np.multiply(self.style["panel_size"], (width, height))
-        self.figure = Figure(
-            self.style["size"] or (width * columns, height * rows + 0.4), layout="constrained"
-        )
+        self.figure = Figure(self.style["size"] or (width * columns, height * rows + 0.4), layout="constrained")
         self.rows: list[list[str]] = []
         self._grid = self.figure.add_gridspec(rows, columns)
         self._filled = 0
@@ -92,9 +91,7 @@ class Sheet:
     def look(self, key: str) -> dict[str, str]:
         """A curve's colour and dashes, the same in every panel."""
         dash, colour = divmod(len(self._looks), len(COLOURS))
-        return self._looks.setdefault(
-            key, {"color": COLOURS[colour], "linestyle": DASHES[dash % len(DASHES)]}
-        )
+        return self._looks.setdefault(key, {"color": COLOURS[colour], "linestyle": DASHES[dash % len(DASHES)]})
 
     def legend(self, columns: int = 4) -> None:
         """One legend below all panels."""
@@ -103,7 +100,7 @@ class Sheet:
             handles, labels = axes.get_legend_handles_labels()
             entries |= dict(zip(labels, handles, strict=True))
         if any(row[1].startswith("published:") for row in self.rows):
-            entries["published (faint)"] = Line2D([], [], color=GUIDE, alpha=0.3, linewidth=4)
+            entries["published"] = Line2D([], [], color=GUIDE, **_FAINT)
         self.figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
 
     def finish(self, caption: str, save_to: str | Path | None = None) -> None:
@@ -120,9 +117,7 @@ class Sheet:
     def render(self, formats: Iterable[str]) -> dict[str, bytes]:
         """The figure in each format, and its CSV, by file name."""
         text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [["panel", "curve", "x", "y", "lo", "hi"], *self.rows]
-        )
+        csv.writer(text, lineterminator="\n").writerows([["panel", "curve", "x", "y", "lo", "hi"], *self.rows])
         files = {f"{self.name}.csv": text.getvalue().encode()}
         for suffix in dict.fromkeys(formats):
             buffer = io.BytesIO()
@@ -150,36 +145,26 @@ class Panel:
         **options: Any,
     ) -> None:
         """A curve with an optional band, in the colour of the curve `like`. Points off the scale are left out."""
-        x, y, lo, hi = np.broadcast_arrays(
-            *(np.atleast_1d(np.asarray(v, dtype=float)) for v in (x, y, lo, hi))
-        )
-        x_floor, y_floor = (
-            0 if s == "log" else -np.inf for s in (self.axes.get_xscale(), self.axes.get_yscale())
-        )
+        x, y, lo, hi = np.broadcast_arrays(*(np.atleast_1d(np.asarray(v, dtype=float)) for v in (x, y, lo, hi)))
+        x_floor, y_floor = (0 if s == "log" else -np.inf for s in (self.axes.get_xscale(), self.axes.get_yscale()))
         shown = np.isfinite(x) & np.isfinite(y) & (x > x_floor) & (y > y_floor)
         x, y, lo, hi = x[shown], y[shown], lo[shown], hi[shown]
         banded = np.isfinite(lo) & np.isfinite(hi) & (lo > y_floor)
         if "color" not in options:
             options = self.sheet.look(like or curve) | options
         self.axes.plot(x, y, **options)
-        if banded.sum() == 1 or options.get("linestyle") == "":
-            self.axes.vlines(
-                x[banded], lo[banded], hi[banded], color=options["color"], alpha=0.4, linewidth=3
-            )
+        if banded.sum() == 1 or (options.get("linestyle") == "" and banded.any()):
+            self.axes.vlines(x[banded], lo[banded], hi[banded], color=options["color"], alpha=0.4, linewidth=3)
         elif banded.any():
             step = "post" if options.get("drawstyle") == "steps-post" else None
-            self.axes.fill_between(
-                x, lo, hi, where=banded, step=step, color=options["color"], alpha=0.18, lw=0
-            )
+            self.axes.fill_between(x, lo, hi, where=banded, step=step, color=options["color"], alpha=0.18, lw=0)
         for *numbers, has_band in zip(x, y, lo, hi, banded, strict=True):
             cells = [f"{number:.9g}" for number in numbers[: 4 if has_band else 2]]
             self.sheet.rows.append([_inert(self.name), _inert(curve), *cells, "", ""][:6])
 
     def spread(self, curve: str, x: ArrayLike, replications: np.ndarray, **options: Any) -> None:
         """The mean over the first axis, in a band from the lowest to the highest replication."""
-        self.line(
-            curve, x, replications.mean(axis=0), replications.min(axis=0), replications.max(axis=0), **options
-        )
+        self.line(curve, x, replications.mean(axis=0), replications.min(axis=0), replications.max(axis=0), **options)
 
     def guide(self, curve: str, x: ArrayLike, y: ArrayLike, **options: Any) -> None:
         """A prediction or a reference, in grey dashes."""
@@ -191,17 +176,14 @@ class Panel:
         y = y_stop * (x / stop) ** exponent
         self.guide(f"slope:{exponent:g}", x, y, linestyle=":")
         offset, side = ((-3, -3), "right") if exponent < 0 else ((3, -3), "left")
-        self.axes.annotate(
-            text, (x[1], y[1]), offset, textcoords="offset points", ha=side, va="top", color=GUIDE
-        )
+        self.axes.annotate(text, (x[1], y[1]), offset, textcoords="offset points", ha=side, va="top", color=GUIDE)
 
     def published(self, figure: str, curves: Iterable[str], **options: Any) -> None:
         """The authors' curves for this panel, faintly, unless the style turns them off."""
         theirs = published_curves(figure).get(self.name, {}) if self.sheet.style["overlay"] else {}
         for curve in curves:
             if curve in theirs:
-                faint: dict[str, Any] = {"alpha": 0.28, "linewidth": 4, "linestyle": "-", "zorder": 1}
-                self.line(f"published:{curve}", *theirs[curve], like=curve, **(faint | options))
+                self.line(f"published:{curve}", *theirs[curve], like=curve, **(_FAINT | options))
 
     def note(self, text: str) -> None:
         """Words in the panel's middle, where a curve cannot be drawn."""
@@ -241,6 +223,7 @@ def _use_style(font_size: float) -> None:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.grid": True,
+            "axes.axisbelow": True,
             "axes.formatter.useoffset": False,
             "grid.color": "#ececec",
             "legend.frameon": False,

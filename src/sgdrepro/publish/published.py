@@ -15,9 +15,5 @@ def published_curves(figure: str) -> dict[str, dict[str, np.ndarray]]:
     points: dict[str, dict[str, list[tuple[float, float]]]] = {}
     with (Path(__file__).parent / "data" / f"{figure}.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
-            points.setdefault(row["panel"], {}).setdefault(row["curve"], []).append(
-                (float(row["x"]), float(row["y"]))
-            )
-    return {
-        panel: {curve: np.array(xy).T for curve, xy in curves.items()} for panel, curves in points.items()
-    }
+            points.setdefault(row["panel"], {}).setdefault(row["curve"], []).append((float(row["x"]), float(row["y"])))
+    return {panel: {curve: np.array(xy).T for curve, xy in curves.items()} for panel, curves in points.items()}

@@ -6,21 +6,10 @@ import numpy as np
 
 from sgdrepro.ledger.intervals import mean_interval
 from sgdrepro.publish.figure import Panel, Sheet, plain
+from sgdrepro.publish.labels import SYMBOLS, varied_label
 
 Tree = dict[str, Any]
 ERROR = r"$\|\theta - \theta^*\|_H^2$"
-SYMBOLS = {
-    "sigma": "σ",
-    "eta": "η",
-    "effective_eta": r"$\tilde\eta$",
-    "step0": "γ₀R²",
-    "outliers": "b",
-    "covariance": "condition number",
-    "distance": "‖θ₀ − θ*‖",
-    "tail_index": "tail index",
-    "feature_mean": "‖E x‖",
-    "dependence": "correlation",
-}
 _BASELINES = {
     "torrent": "Torrent",
     "crr": "CRR",
@@ -34,37 +23,22 @@ def method_label(name: str, case: Tree) -> str:
     """A method in words, with what sets it apart from the experiment's own settings."""
     method = case["settings"]["methods"][name]
     algorithm = method["algorithm"]
-    words = [
-        _BASELINES.get(algorithm) or {"l1": "ℓ1", "l2": "ℓ2", "huber": "Huber"}.get(algorithm, algorithm)
-    ]
+    words = [_BASELINES.get(algorithm) or {"l1": "ℓ1", "l2": "ℓ2", "huber": "Huber"}.get(algorithm, algorithm)]
     if method["oracle"]:
         return f"oracle ({words[0]}, clean rows)"
     if algorithm == "huber":
         tuned = "tau" in method["tune"]
         words.append(
-            "best τ"
-            if tuned
-            else f"{method['tau']:g} × best τ"
-            if method["tau_from"]
-            else f"τ = {method['tau']:g}"
+            "best τ" if tuned else f"{method['tau']:g} × best τ" if method["tau_from"] else f"τ = {method['tau']:g}"
         )
     if method["step0"]:
         words.append(f"γ₀ = {method['step0']:g}/R²")
-    words += ["constant step"] * method["constant_step"] + [
-        f"{k} = {v:g}" for k, v in method["options"].items()
-    ]
+    words += ["constant step"] * method["constant_step"] + [f"{k} = {v:g}" for k, v in method["options"].items()]
     return ", ".join(words)
 
 
 def cases_of(result: Tree, panel: str) -> list[Tree]:
     return [case for case in result["cases"].values() if case["settings"]["group"] == panel]
-
-
-def varied_label(case: Tree, leaving_out: str = "", symbols: dict[str, str] = SYMBOLS) -> str:
-    """Such as "η = 0.5"."""
-    settings = case["settings"]
-    keys = [key for key in settings["varied"] if key != leaving_out]
-    return ", ".join(f"{symbols.get(key, key)} = {_short(settings[key])}" for key in keys)
 
 
 def axis_of(result: Tree, panel: str) -> str:
@@ -74,16 +48,12 @@ def axis_of(result: Tree, panel: str) -> str:
     return x if all(isinstance(_x(case, x), int | float) for case in cases_of(result, panel)) else "n"
 
 
-def sweep_panel(
-    sheet: Sheet, result: Tree, name: str, *, last_iterate: bool = False, limit: bool = True
-) -> Panel:
+def sweep_panel(sheet: Sheet, result: Tree, name: str, *, last_iterate: bool = False, limit: bool = True) -> Panel:
     """The mean error with its 95% interval, along the run or at its end, beside the sharp limit."""
     cases, x = cases_of(result, name), axis_of(result, name)
     title = plain(result["settings"]["panels"][name].get("title") or name)
     values = np.array([_x(case, x) for case in cases], dtype=float)
-    logarithmic = x == "n" or (
-        values.min() > 0 and values.max() >= 10 * values.min() and not x.endswith("eta")
-    )
+    logarithmic = x == "n" or (values.min() > 0 and values.max() >= 10 * values.min() and not x.endswith("eta"))
     x_label = "steps n" if x == "n" else SYMBOLS.get(x, x)
     panel = sheet.panel(name, title, x_label, ERROR, "log-log" if logarithmic else "linear-log")
 
@@ -137,18 +107,8 @@ def mean_line(panel: Panel, curve: str, x: np.ndarray, samples: np.ndarray, **op
     interval = mean_interval(samples)
     if not np.isfinite(interval.value).all():
         options["label"] = f"{options.get('label', curve)} (diverged)"
-    panel.line(
-        curve, x, interval.value, interval.lo, interval.hi, marker="o" if len(x) == 1 else "", **options
-    )
+    panel.line(curve, x, interval.value, interval.lo, interval.hi, marker="o" if len(x) == 1 else "", **options)
 
 
 def _x(case: Tree, key: str) -> Any:
     return case["effective_eta"] if key == "effective_eta" else case["settings"][key]
-
-
-def _short(value: Any) -> str:
-    if isinstance(value, dict):
-        return " ".join(f"{key} {_short(item)}" for key, item in value.items() if item is not None)
-    if isinstance(value, list):
-        return "[" + " ".join(map(_short, value)) + "]"
-    return f"{value:g}" if isinstance(value, float) else str(value).lower()

@@ -24,9 +24,7 @@ def torrent(
             return
 
 
-def crr(
-    X: np.ndarray, y: np.ndarray, eta: float, *, keep: float = 1, iterations: float = 300
-) -> Iterator[np.ndarray]:
+def crr(X: np.ndarray, y: np.ndarray, eta: float, *, keep: float = 1, iterations: float = 300) -> Iterator[np.ndarray]:
     """CRR (Bhatia et al., 2017): b ← HT(Pb + (I − P)y), then fit y − b. P is the hat matrix.
 
     Pb + (I − P)y is the residual of the fit to y − b, so each round only adds the fit to the residuals that HT
@@ -118,9 +116,7 @@ def _adaptive_cut(residuals: np.ndarray, scale: float, rng: np.random.Generator)
     """
     sizes, log_n = np.abs(residuals), np.log(max(len(residuals), 2))
     bin_width, j = scale * np.sqrt(2 * log_n), 1
-    while np.count_nonzero((sizes >= (j - 1) * bin_width) & (sizes < j * bin_width)) >= 4 * len(sizes) / (
-        j * log_n
-    ):
+    while np.count_nonzero((sizes >= (j - 1) * bin_width) & (sizes < j * bin_width)) >= 4 * len(sizes) / (j * log_n):
         j += 1
     return sizes <= (j - 0.5 + rng.uniform(-1, 1) / 18) * bin_width
 

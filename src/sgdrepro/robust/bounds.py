@@ -76,10 +76,7 @@ def lemma12_iterates(n: Any, c: Constants) -> Any:
 
 def lemma14(gradient: Any, squared_inner: Any, c: Constants) -> Any:
     """E‖δ̄n‖²_H ≤ (2σ²/κ²) E‖(1/n) Σ f′(θi)‖²_H⁻¹ + (800/κ²) ln²(2/(1 − η)) E((1/n) Σ ⟨f′(θk), δk⟩)²."""
-    return (
-        2 * c.sigma**2 / c.kappa**2 * gradient
-        + 800 / c.kappa**2 * np.log(2 / (1 - c.eta)) ** 2 * squared_inner
-    )
+    return 2 * c.sigma**2 / c.kappa**2 * gradient + 800 / c.kappa**2 * np.log(2 / (1 - c.eta)) ** 2 * squared_inner
 
 
 def lemma15(n: np.ndarray, last_inverse: np.ndarray, c: Constants) -> np.ndarray:

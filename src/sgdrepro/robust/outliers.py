@@ -48,9 +48,7 @@ class Uniform:
         return self.low + (self.high - self.low) * u
 
     def miss(self, s: np.ndarray) -> np.ndarray:
-        return self._mean(
-            s, lambda x: -np.expm1(-(x**2) / 2), 1, lambda x: -np.sqrt(np.pi / 2) * erf(x / SQRT2)
-        )
+        return self._mean(s, lambda x: -np.expm1(-(x**2) / 2), 1, lambda x: -np.sqrt(np.pi / 2) * erf(x / SQRT2))
 
     def bend(self, s: np.ndarray) -> np.ndarray:
         def integral(x: np.ndarray) -> np.ndarray:
@@ -67,9 +65,7 @@ class Uniform:
         mean_size = abs(low + high) / 2 if low * high >= 0 else (low**2 + high**2) / (2 * (high - low))
         return s * self._mean(s, _folded_normal, mean_size / s, integral)
 
-    def _mean(
-        self, s: np.ndarray, of: Callable[..., Any], main: Any, integral: Callable[..., Any]
-    ) -> np.ndarray:
+    def _mean(self, s: np.ndarray, of: Callable[..., Any], main: Any, integral: Callable[..., Any]) -> np.ndarray:
         """E of(b/s): `main`, plus a remainder with the bounded antiderivative `integral`.
 
         Over a narrow interval the antiderivative would cancel, and quadrature is exact to rounding.
@@ -78,9 +74,7 @@ class Uniform:
         mean = np.array(main + (integral(self.high / s) - integral(self.low / s)) / width)
         narrow = width < 0.1
         if np.any(narrow):
-            mean[narrow] = (
-                of(self.quantile((_NODES + 1) / 2) / np.asarray(s)[narrow][..., None]) @ _WEIGHTS / 2
-            )
+            mean[narrow] = of(self.quantile((_NODES + 1) / 2) / np.asarray(s)[narrow][..., None]) @ _WEIGHTS / 2
         return mean
 
 
@@ -130,9 +124,7 @@ class Outliers:
         return sum((p * part.bend(s) for p, part in self.parts), np.zeros_like(s))
 
     def folded_mean(self, s: np.ndarray) -> np.ndarray:
-        return sum(
-            (p * part.folded_mean(s) for p, part in self.parts), (1 - self.eta) * np.sqrt(2 / np.pi) * s
-        )
+        return sum((p * part.folded_mean(s) for p, part in self.parts), (1 - self.eta) * np.sqrt(2 / np.pi) * s)
 
 
 def _component(part: dict[str, Any]) -> Gaussian | Uniform:

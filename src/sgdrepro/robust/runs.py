@@ -45,10 +45,7 @@ def errors(cases: dict[str, Case], draws: DrawSource, streams: Streams) -> dict[
             # The rows are independent, so the first pass is shuffled as it stands.
             sweep.feed(X, y, clean, shuffler.permutation(n) if number else None)
         found |= sweep.curves()
-        found |= {
-            key: _baseline(method, problem, X, y, passes, streams("baseline"))
-            for key, method in batch.items()
-        }
+        found |= {key: _baseline(method, problem, X, y, passes, streams("baseline")) for key, method in batch.items()}
         del X, y  # before the next sample is made
 
     for block in draws() if streaming else ():
@@ -103,9 +100,7 @@ class _Sweep:
     def __init__(self, problem: Problem, methods: dict[tuple[str, str], dict[str, Any]], steps: int) -> None:
         self.problem, self.keys, self.checkpoints = problem, list(methods), log_checkpoints(steps)
         self.methods = [
-            sgd.Method(
-                m["step0"] / problem.model.trace, m["algorithm"], m["tau"], m["constant_step"], m["oracle"]
-            )
+            sgd.Method(m["step0"] / problem.model.trace, m["algorithm"], m["tau"], m["constant_step"], m["oracle"])
             for m in methods.values()
         ]
         self.state = sgd.State.at(np.zeros(problem.model.d), len(methods))

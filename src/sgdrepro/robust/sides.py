@@ -45,9 +45,7 @@ def both_sides(
         "lemma10.second": (E("last_excess", 2), exact(bounds.lemma10_second_moment(n, c))),
         "lemma12.any_law": (
             E("last"),
-            E("last_excess").map(
-                lambda first, second: bounds.lemma12_any_law(first, second, c), E("last_excess", 2)
-            ),
+            E("last_excess").map(lambda first, second: bounds.lemma12_any_law(first, second, c), E("last_excess", 2)),
         ),
         "lemma12.iterates": (E("last"), exact(bounds.lemma12_iterates(n, c))),
         "lemma14": (

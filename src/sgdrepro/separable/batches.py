@@ -68,9 +68,7 @@ class Schedule:
         Epoch e uses row e modulo their number.
         """
         if not self.is_random:
-            order = (
-                np.arange(self.n_points) if isinstance(self.sampling, str) else np.concatenate(self.sampling)
-            )
+            order = np.arange(self.n_points) if isinstance(self.sampling, str) else np.concatenate(self.sampling)
             return order[None].astype(np.int64), np.iinfo(np.int64).max
         epochs = max(1, _BLOCK_DRAWS // self.n_points)
         number = step // (epochs * self.K)

@@ -63,7 +63,5 @@ LOSSES = {
     "logistic": Loss(logistic, sigmoid, beta=1 / 4, exponential_tail=True),
     "exponential": Loss(exponential, exponential, beta=None, exponential_tail=True),
     "probit": Loss(probit, probit_pull, beta=1.0, exponential_tail=False),
-    "sigmoidal": Loss(
-        sigmoid, sigmoid_pull, 1 / (6 * math.sqrt(3)), exponential_tail=True, pulls_from_afar=False
-    ),
+    "sigmoidal": Loss(sigmoid, sigmoid_pull, 1 / (6 * math.sqrt(3)), exponential_tail=True, pulls_from_afar=False),
 }

@@ -48,9 +48,7 @@ def fold(X: ArrayLike, y: ArrayLike | None = None) -> np.ndarray:
     """The points yn xn, checked. Without labels, X is taken as folded already."""
     points = np.asarray(X, dtype=float)
     if points.ndim != 2 or not points.size:
-        raise UserError(
-            f"X must have a row for each point and a column for each feature, not shape {points.shape}"
-        )
+        raise UserError(f"X must have a row for each point and a column for each feature, not shape {points.shape}")
     if not np.isfinite(points).all():
         row, column = np.argwhere(~np.isfinite(points))[0]
         raise UserError(f"X[{row}, {column}] is {points[row, column]}; every value must be finite")

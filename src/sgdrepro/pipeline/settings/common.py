@@ -53,9 +53,7 @@ def allowing(description: str) -> WrapValidator:
 
     def validate(value: Any, handler: Any) -> Any:
         try:
-            if not isinstance(
-                value, bool
-            ):  # YAML reads `yes` and `no` as booleans, which would pass for 1 and 0
+            if not isinstance(value, bool):  # YAML reads `yes` and `no` as booleans, which would pass for 1 and 0
                 return handler(value)
         except ValidationError:
             pass
@@ -126,9 +124,7 @@ def expand(experiment: Section, section: str, setup: type[Section]) -> Iterator[
             raise problem(f"has more than {MAX_CASES} combinations", section, group, "vary")
         for number, values in enumerate(combinations):
             try:
-                checked = setup.model_validate(
-                    base | overrides | dict(zip(variation.vary, values, strict=True))
-                )
+                checked = setup.model_validate(base | overrides | dict(zip(variation.vary, values, strict=True)))
             except ValidationError as error:
                 keys, message = first_problem(error)
                 raise problem(message, section, group, "vary", *keys) from None
@@ -169,9 +165,7 @@ class Context:
     def memory_mb(self, array_bytes: float) -> int:
         """A job's declared memory. An experiment that cannot fit is refused before any job starts."""
         needed = 300 + int(array_bytes / 1e6)
-        limit = (
-            self.execution.max_memory_mb or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 10**6
-        )
+        limit = self.execution.max_memory_mb or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 10**6
         if needed > limit:
             raise UserError(
                 f"{self.name} needs about {needed:,} MB for one job, and {limit:,} MB are available. "

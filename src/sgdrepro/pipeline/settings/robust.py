@@ -57,9 +57,7 @@ OutlierLaw = Annotated[
 ]
 Covariance = Annotated[
     Literal["identity", "harmonic"] | Annotated[float, Field(ge=1, le=1e12)] | list[Positive],
-    allowing(
-        "`identity`, `harmonic` (eigenvalues 1/k), a condition number from 1 to 1e12, or d positive eigenvalues"
-    ),
+    allowing("`identity`, `harmonic` (eigenvalues 1/k), a condition number from 1 to 1e12, or d positive eigenvalues"),
 ]
 
 
@@ -93,9 +91,7 @@ class Method(Section):
         if min([self.options.get("iterations", 1), *self.tune.get("iterations", [])]) < 1:
             raise problem("`iterations` must be at least 1")
         if self.tau_from and self.tune:
-            raise problem(
-                "a method with `tau_from` takes its values from that method, and cannot be tuned", "tune"
-            )
+            raise problem("a method with `tau_from` takes its values from that method, and cannot be tuned", "tune")
         return self
 
 
@@ -124,9 +120,7 @@ class SinglePass(Section):
 
 class Setup(SinglePass):
     passes: Count = 1
-    methods: Annotated[dict[Name, Method], Field(min_length=1)] = Field(
-        default_factory=lambda: {"l1": Method()}
-    )
+    methods: Annotated[dict[Name, Method], Field(min_length=1)] = Field(default_factory=lambda: {"l1": Method()})
 
 
 class BoundsPanel(Variation, SinglePass):
@@ -155,15 +149,11 @@ class _Sampled(Experiment):
     def _check_cases(self) -> "_Sampled":
         for _, case in expand(self, "panels", self.setup):
             if isinstance(case["covariance"], list) and len(case["covariance"]) != case["d"]:
-                raise problem(
-                    f"lists {len(case['covariance'])} eigenvalues, but d is {case['d']}", "covariance"
-                )
+                raise problem(f"lists {len(case['covariance'])} eigenvalues, but d is {case['d']}", "covariance")
             for label, method in case.get("methods", {}).items():
                 sources = [name for name, other in case["methods"].items() if not other["tau_from"]]
                 if method["tau_from"] not in (None, *sources):
-                    raise problem(
-                        not_among(method["tau_from"], sources, "methods"), "methods", label, "tau_from"
-                    )
+                    raise problem(not_among(method["tau_from"], sources, "methods"), "methods", label, "tau_from")
         return self
 
     def _jobs(self, context: Context, run_step: str, gather_step: str) -> Job:
@@ -210,9 +200,7 @@ class RobustRuns(_Sampled, Setup):
     """Any methods on any sweep of the model. The kinds differ in their notebook and their claims."""
 
     kind: Literal["robust_sweep", "robust_convergence", "robust_breakdown", "robust_scaling", "robust_limits"]
-    panels: Annotated[dict[Name, Panel], Field(min_length=1)] = Field(
-        default_factory=lambda: {"error": Panel()}
-    )
+    panels: Annotated[dict[Name, Panel], Field(min_length=1)] = Field(default_factory=lambda: {"error": Panel()})
     tuning_replications: Count = 2
     setup: ClassVar[type[Section]] = Setup
 
@@ -220,9 +208,7 @@ class RobustRuns(_Sampled, Setup):
         return self._jobs(context, "robust_runs:errors", "robust_results:errors")
 
     def _tuning(self, context: Context, name: str, cases: dict[str, Any]) -> list[Job]:
-        tuned = [
-            (key, case) for key, case in cases.items() if any(m["tune"] for m in case["methods"].values())
-        ]
+        tuned = [(key, case) for key, case in cases.items() if any(m["tune"] for m in case["methods"].values())]
         if not tuned:
             return []
         sample = _sample_job(context, f"{name}.tuning", dict(tuned), "tuning", 0, self.tuning_replications)
@@ -288,9 +274,7 @@ class RobustLandscape(Experiment):
     kind: Literal["robust_landscape"]
     sigma: Positive = 1
     eta: Share = 0.6
-    laws: Annotated[dict[Name, OutlierLaw], Field(min_length=1)] = Field(
-        default_factory=lambda: {"paper": "paper"}
-    )
+    laws: Annotated[dict[Name, OutlierLaw], Field(min_length=1)] = Field(default_factory=lambda: {"paper": "paper"})
     """The outlier laws to draw, by name."""
     n: Count = 200_000
     """Rows of the Monte Carlo check."""
@@ -300,9 +284,7 @@ class RobustLandscape(Experiment):
         sample = _sample_job(context, context.name, {"": {"n": self.n, "d": 1}}, "reported", 0, 1)
         params = {"about": self.about(context)}
         memory = context.memory_mb(100 * self.n)
-        return Job(
-            "bounds", context.name, "robust_results:landscape", params, {"sample": sample}, mem_mb=memory
-        )
+        return Job("bounds", context.name, "robust_results:landscape", params, {"sample": sample}, mem_mb=memory)
 
 
 def _sample_job(context: Context, name: str, cases: dict[str, Any], use: str, first: int, stop: int) -> Job:

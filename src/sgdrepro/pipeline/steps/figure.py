@@ -34,11 +34,7 @@ def render(name: str, style: dict[str, Any], result: dict[str, Any], notebook: P
             extra_arguments=["--HistoryManager.enabled=False"],
         )
         saved = folder / "published"
-        files = {
-            path.relative_to(saved).as_posix(): path.read_bytes()
-            for path in saved.rglob("*")
-            if path.is_file()
-        }
+        files = {path.relative_to(saved).as_posix(): path.read_bytes() for path in saved.rglob("*") if path.is_file()}
     return files | {f"notebooks/{name}.ipynb": _without_traces(executed, source.metadata["kernelspec"])}
 
 

@@ -18,9 +18,7 @@ def sample(recipe: dict[str, Any], stored: bool) -> dict[str, Any]:
     if not stored:
         checksums = [sum(map(_checksum, _draw(recipe, number))) % 2**64 for number in numbers]
         return {"recipe": recipe, "checksums": np.array(checksums, dtype=np.uint64)}
-    whole = [
-        [np.concatenate(blocks) for blocks in zip(*_draw(recipe, number), strict=True)] for number in numbers
-    ]
+    whole = [[np.concatenate(blocks) for blocks in zip(*_draw(recipe, number), strict=True)] for number in numbers]
     return {
         "recipe": recipe,
         "draws": dict(zip(Draws._fields, map(np.stack, zip(*whole, strict=True)), strict=True)),

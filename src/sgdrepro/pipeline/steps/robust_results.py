@@ -25,9 +25,7 @@ def errors(about: Tree, cases: Tree, runs: list[Tree]) -> Tree:
             "effective_eta": model.landscape.effective_eta,
             "sharp_limit": bounds.sharp_limit(model.d, model.sigma, model.landscape.kappa),
             "floor": bounds.clean_floor(case["n"], model.d, model.sigma, case["eta"]),
-            "methods": {
-                label: _joined([part["cases"][name][label] for part in parts]) for label in case["methods"]
-            },
+            "methods": {label: _joined([part["cases"][name][label] for part in parts]) for label in case["methods"]},
             "tuning": parts[0]["tuning"].get(name, {}),
         }
     return {**about, "cases": gathered}
@@ -40,8 +38,7 @@ def moments(about: Tree, cases: Tree, runs: list[Tree]) -> Tree:
         measured = _joined([run["cases"][name] for run in runs if name in run["cases"]])
         evaluated = {
             bound: {
-                side: np.stack(list(asdict(interval).values()))
-                for side, interval in (("left", left), ("right", right))
+                side: np.stack(list(asdict(interval).values())) for side, interval in (("left", left), ("right", right))
             }
             for bound, (left, right) in sides.both_sides(case, measured, alpha=0.05).items()
         }
@@ -64,18 +61,13 @@ def landscape(about: Tree, sample: Tree) -> Tree:
         shape = Landscape(sigma, Outliers.of(eta, law))
         residual = sigma * draws.noise + shape.outliers.quantile(draws.corruption)
         # x and −x are equally likely, and using both cancels the first-order noise.
-        rises = [
-            np.maximum(np.abs(distance * draws.features[:, 0]) - np.abs(residual), 0)
-            for distance in sampled_z
-        ]
+        rises = [np.maximum(np.abs(distance * draws.features[:, 0]) - np.abs(residual), 0) for distance in sampled_z]
         laws[name] = {
             "effective_eta": shape.effective_eta,
             "excess": shape.excess(z),
             "alpha": shape.alpha(z),
             "curvature": np.array([shape.hessian(np.array([v]), np.eye(1)).item() for v in z]),
-            "printed_curvature": np.array(
-                [shape.hessian(np.array([v]), np.eye(1), printed=True).item() for v in z]
-            ),
+            "printed_curvature": np.array([shape.hessian(np.array([v]), np.eye(1), printed=True).item() for v in z]),
             "sampled_excess": np.mean(rises, axis=1),
             "standard_error": np.std(rises, axis=1) / np.sqrt(len(residual)),
         }

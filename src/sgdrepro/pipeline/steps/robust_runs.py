@@ -13,9 +13,7 @@ Tree = dict[str, Any]
 
 def errors(cases: Tree, sample: Tree, tuning: list[Tree]) -> Tree:
     tuned = {name: found for part in tuning for name, found in part["cases"].items()}
-    final = {
-        name: {**case, "methods": _final_methods(case, tuned.get(name, {}))} for name, case in cases.items()
-    }
+    final = {name: {**case, "methods": _final_methods(case, tuned.get(name, {}))} for name, case in cases.items()}
     found = [runs.errors(final, draws, streams) for draws, streams in replications(sample)]
     return {
         "cases": {
@@ -28,9 +26,7 @@ def errors(cases: Tree, sample: Tree, tuning: list[Tree]) -> Tree:
 
 
 def moments(cases: Tree, sample: Tree, tuning: list[Tree]) -> Tree:
-    found = [
-        {name: runs.moments(case, *source) for name, case in cases.items()} for source in replications(sample)
-    ]
+    found = [{name: runs.moments(case, *source) for name, case in cases.items()} for source in replications(sample)]
     return {"cases": {name: _stacked([one[name] for one in found]) for name in cases}}
 
 
@@ -39,9 +35,7 @@ def tune(cases: Tree, sample: Tree) -> Tree:
     found: Tree = {}
     for name, case in cases.items():
         grids = {
-            label: [
-                dict(zip(m["tune"], point, strict=True)) for point in itertools.product(*m["tune"].values())
-            ]
+            label: [dict(zip(m["tune"], point, strict=True)) for point in itertools.product(*m["tune"].values())]
             for label, m in case["methods"].items()
             if m["tune"]
         }
@@ -51,24 +45,18 @@ def tune(cases: Tree, sample: Tree) -> Tree:
             for number, point in enumerate(grid)
         }
         trials = [
-            runs.errors({name: {**case, "methods": candidates}}, *source)[name]
-            for source in replications(sample)
+            runs.errors({name: {**case, "methods": candidates}}, *source)[name] for source in replications(sample)
         ]
         found[name] = {}
         for label, grid in grids.items():
-            scores = np.mean(
-                [[one[f"{label}[{k}]"]["error"][-1] for k in range(len(grid))] for one in trials], axis=0
-            )
+            scores = np.mean([[one[f"{label}[{k}]"]["error"][-1] for k in range(len(grid))] for one in trials], axis=0)
             found[name][label] = {"grid": grid, "error": scores, "best": grid[int(np.argmin(scores))]}
     return {"cases": found}
 
 
 def _final_methods(case: Tree, tuned: Tree) -> Tree:
     methods = case["methods"]
-    final = {
-        label: _with(m, tuned[label]["best"] if m["tune"] else {}, case["step0"])
-        for label, m in methods.items()
-    }
+    final = {label: _with(m, tuned[label]["best"] if m["tune"] else {}, case["step0"]) for label, m in methods.items()}
     for label, method in methods.items():
         if source := final.get(method["tau_from"]):
             final[label] = _with(method, {"tau": method["tau"] * source["tau"]}, source["step0"])
@@ -83,7 +71,4 @@ def _with(method: Tree, values: dict[str, float], default_step0: float) -> Tree:
 
 
 def _stacked(curves: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
-    return {
-        key: value if key == "n" else np.stack([one[key] for one in curves])
-        for key, value in curves[0].items()
-    }
+    return {key: value if key == "n" else np.stack([one[key] for one in curves]) for key, value in curves[0].items()}

@@ -1,0 +1,57 @@
+"""The data sets that a config can name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sgdrepro.separable.geometry import Geometry
+
+ASSETS = ("figure2_points.csv",)
+
+# Three support vectors with unequal duals. Figure 2's set is symmetric, so its offset w̃ is parallel to ŵ.
+GENERIC = [(1, 2, 0), (1, -1, 1), (1, -0.5, -1.5), (2.5, 1, 1), (3, -1, 0.5), (2.2, 0, -2)]
+_VALIDATION_POINTS = 1000
+
+
+@dataclass(frozen=True)
+class Dataset:
+    points: np.ndarray  # folded
+    labels: np.ndarray
+    validation: np.ndarray  # folded; may have no rows
+
+
+def load(case: dict[str, Any], rng: np.random.Generator) -> Dataset:
+    """A case's `data`, times its `scale`, with the validation set that `holdout` or `validation_noise` asks for."""
+    X, y = _labelled(case["data"])
+    points = case["scale"] * X * y[:, None]
+    held = rng.permutation(len(y)) < int(case["holdout"] * len(y))
+    points, y, validation = points[~held], y[~held], points[held]
+    if case["validation_noise"]:
+        solution = Geometry.of(points).solution
+        noise = case["validation_noise"] * (solution.margin if solution else 1)
+        validation = rng.normal(rng.choice(points, _VALIDATION_POINTS), noise)
+    return Dataset(points, y, validation)
+
+
+def _labelled(data: str | list[list[float]]) -> tuple[np.ndarray, np.ndarray]:
+    if data == "figure2":
+        table = np.loadtxt(Path(__file__).with_name(ASSETS[0]), delimiter=",", skiprows=1)
+        return table[:, :2], table[:, 2]
+    if isinstance(data, list) or data in ("generic", "overlap"):
+        points = data if isinstance(data, list) else GENERIC + [(-1, 0, 0)] * (data == "overlap")
+        return np.array(points, dtype=float), np.ones(len(points))
+
+    from sklearn import datasets  # slow to import
+
+    if data == "breast_cancer":
+        X, target = datasets.load_breast_cancer(return_X_y=True)
+        X, classes = (X - X.mean(axis=0)) / X.std(axis=0), [0, 1]
+    else:
+        name, *numbers = data.split("_")
+        X, target = getattr(datasets, f"load_{name}")(return_X_y=True)
+        X, classes = X / 16 if name == "digits" else X, list(map(int, numbers))
+    chosen = np.isin(target, classes)
+    with_bias = np.column_stack([X[chosen], np.ones(np.count_nonzero(chosen))])
+    return with_bias, np.where(target[chosen] == classes[1], 1.0, -1.0)
