@@ -9,6 +9,8 @@ from sgdrepro.pipeline.jobs import Job
 from sgdrepro.pipeline.project import ROOT
 from sgdrepro.pipeline.settings.common import Context
 
+PAPER_PAGES = ("robust", "separable")  # the report copies their tables of inferred settings
+
 
 @dataclass(frozen=True)
 class Chain:
@@ -41,6 +43,7 @@ class Plan:
                 "keys": {name: self.chains[name].result.key for name in config.selected},
             },
             inputs={"ledger": self.ledger, "figures": figures},
+            files={paper: ROOT / "docs" / f"{paper}.md" for paper in PAPER_PAGES},
         )
         self.jobs = _with_needs([self.report, *(chain.figure for chain in self.chains.values())])
 

@@ -1,10 +1,22 @@
 """Merge the experiments' verdicts into the ledger."""
 
+import re
 from typing import Any
 
 from sgdrepro.ledger.claim import Claim, merge_entries
+from sgdrepro.robust import claims as robust
+from sgdrepro.separable import claims as separable
 
-CLAIMS: list[Claim] = []
+
+def _place(claim: Claim) -> tuple[str, int, int, str, bool]:
+    """As in the papers: by kind of statement and number, and printed before corrected."""
+    paper, name, *_ = claim.id.split(".")
+    kinds = ("assumption", "lemma", "hessian", "theorem", "remark", "eq", "validation", "figure", "table")
+    rank = next((rank for rank, kind in enumerate(kinds) if name.startswith(kind)), len(kinds))
+    return paper, rank, int(re.sub(r"\D", "", name) or 0), claim.id, claim.reading != "printed"
+
+
+CLAIMS = sorted([*robust.CLAIMS, *separable.CLAIMS], key=_place)
 
 
 def merge(parts: list[dict[str, Any]]) -> dict[str, Any]:
