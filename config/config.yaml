@@ -128,12 +128,14 @@ experiments:
     batch_size: 2
     steps: 1e5
     curves:
-      logistic:
+      logistic: &from_eq4_to_failure
+        # The generic set, squeezed: on that set itself a single huge step would separate every point.
+        data: [[0.4, 2, 0], [0.4, -1, 1], [0.4, -0.5, -1.5], [1, 1, 1], [1.2, -1, 0.5], [0.88, 0, -2]]
         step_unit: eq4
-        vary: &from_eq4_to_failure
+        vary:
           batch_size: [1, 2, 6]
           step: [1, 3, 10, 30, 100, 300, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6]
-      exponential: {loss: exponential, step_unit: eq4, vary: *from_eq4_to_failure}
+      exponential: {<<: *from_eq4_to_failure, loss: exponential}
       fixed: {}
       decaying: {decay: 0.5}
       averaged: {averaged: true}

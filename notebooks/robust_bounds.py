@@ -2,7 +2,8 @@
 # # Do the paper's bounds hold, and by how much?
 #
 # Each panel sets one bound (dashed) over what it bounds (solid), along a single pass of ℓ1 SGD. The last panel
-# gives each bound's smallest slack, right side over left, in every case tried. A slack below 1 would refute it.
+# gives each bound's smallest slack, right side over left, in every case tried. A slack below 1 refutes
+# it, unless sampling error explains that.
 
 # %% tags=["parameters"]
 run_path = None  # an output folder; by default, figures

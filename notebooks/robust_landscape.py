@@ -41,7 +41,7 @@ share.guide("eta", result["sizes"][[0, -1]], settings["eta"])
 sheet.legend()
 sheet.finish(
     f"The closed forms at σ = {settings['sigma']:g} and η = {settings['eta']:g}, for {len(laws)} laws of the outliers. "
-    f"Dots are Monte Carlo means of {settings['n']:,} rows. Dotted curvatures follow the Hessian as the paper prints it.",
+    f"Dots are Monte Carlo means of {settings['n']:,} rows. Dotted curvatures follow the printed Hessian.",
     save_to,
 )
 

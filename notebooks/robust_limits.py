@@ -28,7 +28,7 @@ for key in settings["panels"]:
     sweep_panel(sheet, result, key)
 sheet.finish(
     f"Mean error of the averaged iterate over {settings['replications']} replications, with 95% intervals, at "
-    f"d = {settings['d']} and η = {settings['eta']:g}. The dashed limit is that of the model with no assumption broken.",
+    f"d = {settings['d']} and η = {settings['eta']:g}. The dashed limit is that of the unbroken model.",
     save_to,
 )
 

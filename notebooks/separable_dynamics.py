@@ -52,8 +52,8 @@ for key, title, quantity, scale, values in (
         panel.slope(-1, end / 300, end, min(np.mean(values(case)[:, -1]) for case in cases.values()) / 3, "1/t")
 sheet.legend(columns=5)
 sheet.finish(
-    f"{first['settings']['loss'].capitalize()} loss on {first['N']} points, in {first['K']} minibatches, with the fixed "
-    f"step η = {first['eta']:.4g}. Lines are means of {len(first['w'])} shuffles and bands their range.",
+    f"{first['settings']['loss'].capitalize()} loss on {first['N']} points, in {first['K']} minibatches, with the "
+    f"fixed step η = {first['eta']:.4g}. Lines are means of {len(first['w'])} shuffles and bands their range.",
     save_to,
 )
 

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # How large may the step be, and should it ever shrink?
 #
-# Theorem 1 covers steps up to eq. 4's. The top row goes on from there until something breaks. The bottom row asks the
+# Theorem 1 covers steps up to eq. 4's. The upper rows go on from there until something breaks. The last asks the
 # paper's opening question: it sets a fixed step against a decaying one and against averaging, first on separable data
 # and then on a control that is not.
 
@@ -30,15 +30,18 @@ for key, case in result["cases"].items():
         schedules.setdefault("separable" if "margin" in case else "control", {})[key] = case
 
 # %%
-sheet = Sheet(name, style, panels=len(sweeps) + len(schedules), columns=2, width=1.2)
+sheet = Sheet(name, style, panels=2 * len(sweeps) + len(schedules), columns=2, width=1.2, height=0.85)
 rows = []
 for group, families in sweeps.items():
     panel = sheet.panel(group, f"{group.capitalize()} loss (× diverged)", "η / eq. 4's step", "final loss L")
+    gap = sheet.panel(f"{group}_gap", "Its margin gap", "η / eq. 4's step", "1 − margin / γ")
     for row, (label, family) in enumerate(families.items()):
         x = np.array([case["eta"] / case["eq4_step"] for case in family])
         diverged = np.array([case["diverged_at"].any() for case in family])
         final = np.array([np.maximum(case["loss"][:, -1], FLOOR) for case in family]).T
         panel.spread(label or group, x[~diverged], final[:, ~diverged], marker="o", label=label)
+        gaps = np.array([case["margin_gap"][:, -1] / case["margin"] for case in family]).T
+        gap.spread(label or group, x[~diverged], gaps[:, ~diverged], marker="o")
         predicted = np.array([case["loss_limit"] / case["t"][-1] for case in family])
         panel.guide(f"{label} predicted", x, predicted, label="K/(ηγ²t)" if not row else None)
         mark_at_top(panel, label or group, list(x[diverged]), row)
@@ -56,14 +59,15 @@ for group, cases in schedules.items():
         draw_case(panel, key, case, case["loss"] - case.get("least_loss", 0), like=label, label=label)
     panel.axes.legend(loc="lower left")
 sheet.finish(
-    f"Top: the loss after {result['settings']['steps']:,} steps, drawn no lower than {FLOOR:g}. Bottom: step "
-    f"schedules. Lines are means of {result['settings']['replications']} shuffles and bands their range.",
+    f"Above: the end of a run of {result['settings']['steps']:,} steps, with the loss drawn no lower than {FLOOR:g}. "
+    f"Below: step schedules. Lines are means of {result['settings']['replications']} shuffles and bands their range.",
     save_to,
 )
 
 # %% [markdown]
 # Eq. 4 is far more cautious than it needs to be. The logistic loss has a bounded gradient, so a huge step makes it
-# overshoot but never overflow. On separable data the gradient noise dies out with the loss, and decay or averaging
+# overshoot but never overflow: the loss ends tiny, and the direction stays wrong.
+# On separable data the gradient noise dies out with the loss, and decay or averaging
 # only slows things down. On the control the noise stays, and the fixed step stalls above the minimum.
 
 # %%

@@ -51,7 +51,8 @@ sheet.finish(
 
 # %% [markdown]
 # The paper states the rise without a condition. It needs $\hat w$ to misclassify a validation point: otherwise the
-# validation loss falls, as in any row below whose first number is zero.
+# validation loss falls, as in any row below whose first number is zero. The rise also has to wait for the
+# direction to settle, which on real data can take longer than any run.
 
 # %%
 table(["run", "error of ŵ", "slope against log t, last decade", "predicted limit"], rows)

@@ -29,13 +29,14 @@ def kernel(*helpers: ModuleType) -> Callable[[Callable[..., Any]], Any]:
     """Compile on first use, and keep the machine code on disk.
 
     numba notices edits to the kernel's own file only, so the helpers' sources go into the cache entry's name.
+    Kernels allocate nothing, which lets them do without reference counting.
     """
 
     def compile_lazily(function: Callable[..., Any]) -> Any:
         files = [__file__, inspect.getfile(function), *map(inspect.getfile, helpers)]
         digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files))
         function.__qualname__ += "_" + digest.hexdigest()[:12]
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+        return numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
 
     return compile_lazily
 
@@ -76,21 +77,21 @@ def _broadcast(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, LANES), None))
 
 
-def _each_vector(builder: Any, row: Any, length: Any, state: Any, body: Callable[[Any, Any], None]) -> None:
-    """Emit `body(vector of the row, address in the state)` along a row; lanes past its end read as zero."""
+def _vector_at(builder: Any, row: Any, index: Any) -> Any:
+    return builder.bitcast(builder.gep(row, [builder.mul(index, _INDEX(LANES))]), _VECTOR.as_pointer())
 
-    def at(start: Any, index: Any) -> Any:
-        return builder.bitcast(builder.gep(start, [builder.mul(index, _INDEX(LANES))]), _VECTOR.as_pointer())
 
+def _each_vector(builder: Any, row: Any, length: Any, body: Callable[[Any, Any], None]) -> None:
+    """Emit `body(vector, its number)` along a row. Lanes past the row's end read as zero."""
     whole, left = builder.udiv(length, _INDEX(LANES)), builder.urem(length, _INDEX(LANES))
     with cgutils.for_range(builder, whole) as loop:
-        body(builder.load(at(row, loop.index), align=8), at(state, loop.index))
+        body(builder.load(_vector_at(builder, row, loop.index), align=8), loop.index)
     with builder.if_then(builder.icmp_unsigned("!=", left, _INDEX(0))):
         lanes = ir.Constant(ir.VectorType(_INDEX, LANES), list(range(LANES)))
         mask = builder.icmp_unsigned("<", lanes, _broadcast(builder, left))
         signature = ir.FunctionType(_VECTOR, [_VECTOR.as_pointer(), _INT, mask.type, _VECTOR])
         load = cgutils.get_or_insert_function(builder.module, signature, f"llvm.masked.load.v{LANES}f64.p0")
-        body(builder.call(load, [at(row, whole), _INT(8), mask, _VECTOR(None)]), at(state, whole))
+        body(builder.call(load, [_vector_at(builder, row, whole), _INT(8), mask, _VECTOR(None)]), whole)
 
 
 def _are_matrices(*kinds: Any) -> bool:
@@ -106,11 +107,11 @@ def row_dot(_: Any, X: Any, i: Any, state: Any, j: Any) -> Any:
         other, _ = _row(context, builder, state, values[2], values[3])
         partial = cgutils.alloca_once(builder, _VECTOR, zfill=True)
 
-        def accumulate(vector: Any, address: Any) -> None:
-            product = builder.fmul(vector, builder.load(address, align=8))
+        def accumulate(vector: Any, index: Any) -> None:
+            product = builder.fmul(vector, builder.load(_vector_at(builder, other, index), align=8))
             builder.store(builder.fadd(builder.load(partial), product), partial)
 
-        _each_vector(builder, row, length, other, accumulate)
+        _each_vector(builder, row, length, accumulate)
         total, half = builder.load(partial), LANES // 2
         while half:
             low, high = (ir.Constant(ir.VectorType(_INT, half), list(range(k, k + half))) for k in (0, half))
@@ -122,27 +123,43 @@ def row_dot(_: Any, X: Any, i: Any, state: Any, j: Any) -> Any:
 
 
 @intrinsic
-def row_add(_: Any, factor: Any, X: Any, i: Any, state: Any, j: Any) -> Any:
-    """state[j] += factor · X[i]."""
+def row_add(_: Any, factor: Any, X: Any, i: Any, state: Any, j: Any, total: Any) -> Any:
+    """state[j] += factor · X[i]. Unless `total` is None, total[j] += state[j] comes first, in the same pass."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         factors = _broadcast(builder, values[0])
         row, length = _row(context, builder, X, values[1], values[2])
-        other, _ = _row(context, builder, state, values[3], values[4])
+        target, _ = _row(context, builder, state, values[3], values[4])
+        sums = _row(context, builder, total, values[5], values[4])[0] if isinstance(total, types.Array) else None
 
-        def add(vector: Any, address: Any) -> None:
-            moved = builder.fadd(builder.load(address, align=8), builder.fmul(factors, vector))
-            builder.store(moved, address, align=8)
+        def add(vector: Any, index: Any) -> None:
+            before = builder.load(_vector_at(builder, target, index), align=8)
+            if sums:
+                address = _vector_at(builder, sums, index)
+                builder.store(builder.fadd(builder.load(address, align=8), before), address, align=8)
+            builder.store(
+                builder.fadd(before, builder.fmul(factors, vector)), _vector_at(builder, target, index), align=8
+            )
 
-        _each_vector(builder, row, length, other, add)
+        _each_vector(builder, row, length, add)
 
-    signature = types.void(types.float64, X, types.intp, state, types.intp)
+    signature = types.void(types.float64, X, types.intp, state, types.intp, total)
     return (signature, emit) if _are_matrices(X, state) else None
 
 
 @intrinsic
+def square_root(_: Any, value: Any) -> Any:
+    """One instruction. `math.sqrt` is a library call, around which every vector register is saved."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [ir.DoubleType()]), values)
+
+    return types.float64(types.float64), emit
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, i: Any) -> Any:
-    """Start loading array[i], a number or a row, into the cache."""
+    """Start loading array[i], a number or a row, into the second-level cache, which can await more lines at once."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         view = context.make_array(array)(context, builder, values[0])
@@ -153,6 +170,6 @@ def prefetch(_: Any, array: Any, i: Any) -> Any:
         # One line more than the row holds, since it may start in mid-line. A prefetch cannot fault.
         reach = builder.add(size, _INDEX(56 if array.ndim == 2 else 0))
         with cgutils.for_range_slice(builder, _INDEX(0), reach, _INDEX(64)) as (offset, _):
-            builder.call(hint, [builder.gep(start, [offset]), _INT(0), _INT(3), _INT(1)])
+            builder.call(hint, [builder.gep(start, [offset]), _INT(0), _INT(2), _INT(1)])
 
     return types.void(array, types.intp), emit

@@ -66,12 +66,15 @@ def within(cases: Mapping[str, Interval], low: float, high: float, quantity: str
     outside = (hi < low) | (lo > high) | np.isnan(value)  # NaN: the run diverged
     room = np.nan_to_num(np.minimum(lo - low, high - hi), nan=-np.inf)
     worst = int(np.argmax(outside) if outside.any() else np.argmin(room))
-    name = list(cases)[worst]
+    name, where = list(cases)[worst], f"In the worst of {len(cases)} cases" if len(cases) > 1 else "Here"
+    band = f"from {low:.3g} to {high:.3g}"
+    if np.isinf(low) or np.isinf(high):
+        band = f"at most {high:.3g}" if np.isinf(low) else f"at least {low:.3g}"
     return Finding(
         _outcome(fails=outside.any(), passes=(room >= 0).all()),
-        f"{quantity} must lie in [{low:.3g}, {high:.3g}]. In the worst of {len(cases)} cases ({name}) it is "
+        f"{quantity} must be {band}. {where} ({name}) it is "
         f"{value[worst]:.4g}"
-        + (f", with interval {lo[worst]:.4g} to {hi[worst]:.4g}." if lo[worst] != hi[worst] else "."),
+        + (f", with interval {lo[worst]:.4g} to {hi[worst]:.4g}." if f"{lo[worst]:.4g}" != f"{hi[worst]:.4g}" else "."),
         {
             "rule": "interval",
             "tried": tried or ", ".join(cases),
@@ -82,33 +85,51 @@ def within(cases: Mapping[str, Interval], low: float, high: float, quantity: str
     )
 
 
-def ratio_to_published(ours: np.ndarray, theirs: np.ndarray, start: float = 0) -> np.ndarray:
-    """Ours over theirs, at each of their points from `start` on that our curve reaches. Each is rows x and y."""
-    x, y = theirs[:, (theirs[0] >= start) & (theirs[0] <= ours[0, -1])]
-    with np.errstate(all="ignore"):
-        return np.exp(np.interp(np.log(x), np.log(ours[0]), np.log(ours[1]))) / y
+@dataclass(frozen=True)
+class Comparison:
+    """Our mean over the published curve at each of its points, and whether our replications straddle that point."""
+
+    ratio: np.ndarray
+    straddled: np.ndarray
+
+    @classmethod
+    def of(cls, x: np.ndarray, replications: np.ndarray, theirs: np.ndarray, start: float = 0) -> "Comparison":
+        """`theirs` has the rows x and y. Only their points from `start` on that our curve reaches count."""
+        at, y = theirs[:, (theirs[0] >= start) & (theirs[0] <= x[-1])]
+        with np.errstate(all="ignore"):
+            mean, lowest, highest = (
+                np.exp(np.interp(np.log(at), np.log(x), np.log(reduce(replications, axis=0))))
+                for reduce in (np.mean, np.min, np.max)
+            )
+        return cls(mean / y, (lowest <= y) & (y <= highest))
+
+    @property
+    def factor(self) -> float:
+        """How far apart the curves are at the median point. The published curve is itself a mean of a few random
+        runs, so a point within our own run-to-run range is no disagreement."""
+        return float(np.exp(np.median(np.where(self.straddled, 0, np.abs(np.log(self.ratio))))))
 
 
 def agrees_with_published(
-    ratios: Mapping[str, np.ndarray], *, fitted: bool, factor: float = PUBLISHED_FACTOR
+    curves: Mapping[str, Comparison], *, fitted: bool, factor: float = PUBLISHED_FACTOR
 ) -> Finding:
     """Passes if, for each curve, ours is within `factor` of the published one at the median point."""
-    if not ratios or not all(ratio.size for ratio in ratios.values()):
+    if not curves or not all(curve.ratio.size for curve in curves.values()):
         raise NoEvidence("This experiment has none of the published curves.")
-    apart = {name: float(np.exp(np.median(np.abs(np.log(ratio))))) for name, ratio in ratios.items()}
+    apart = {name: curve.factor for name, curve in curves.items()}
     worst = max(apart, key=lambda name: np.nan_to_num(apart[name], nan=np.inf))
     return Finding(
         "pass" if apart[worst] <= factor else "fail",
-        f"Of {len(apart)} curves, {worst} is furthest from the published one: a factor of {apart[worst]:.3g} at the "
+        f"The curve furthest from the published one is {worst}: a factor of {apart[worst]:.3g} at the "
         f"median point, where {factor:g} is allowed."
         + (" Settings were fitted to these curves, so agreement is weaker evidence than a prediction." * fitted),
         {
             "rule": "published",
             "fitted": fitted,
-            "tried": ", ".join(ratios),
+            "tried": ", ".join(curves),
             "tightest": {"case": worst, "factor": apart[worst]},
             "slack": factor / apart[worst],
-            "final_ratios": {name: ratio[-1] for name, ratio in ratios.items()},
+            "final_ratios": {name: curve.ratio[-1] for name, curve in curves.items()},
         },
     )
 

@@ -144,7 +144,8 @@ def _judge(sides: Statement, shown: Statement, domain: Mapping[str, Range], poin
         left, right = map(float, sides(mpmath.fp, **point))
         details |= {"tightest": {**point, "left": left, "right": right}, "slack": right / left if left > 0 else np.inf}
         summary = (
-            f"No violation was found. At its tightest ({_in_words(point)}) the left side is {math.exp(excess):.4g} of the right."
+            f"No violation was found. At its tightest ({_in_words(point)}) the left side is "
+            f"{math.exp(excess):.4g} of the right."
             if shown is sides
             else f"The formula matched an independent value everywhere tried, to {IDENTITY_TOLERANCE:g} of its scale."
         )
@@ -163,7 +164,10 @@ def _judge(sides: Statement, shown: Statement, domain: Mapping[str, Range], poin
     arguments = ", ".join(f"{k}={v!r}" if isinstance(v, int) else f"{k}=mpf({v!r})" for k, v in witness.items())
     details |= {
         "witness": witness,
-        "tightest": {**witness, "left": first, "right": second},
+        "tightest": {
+            **witness,
+            **dict(zip(("left", "right") if shown is sides else ("formula", "truth"), (first, second), strict=True)),
+        },
         "slack": slack,
         "replay": f"from mpmath import mp, mpf\nfrom {shown.__module__} import {shown.__name__}\n\n"
         f"mp.dps = {DIGITS}\nprint({shown.__name__}(mp, {arguments})[:2])",
@@ -187,4 +191,4 @@ def _simplest(sides: Statement, domain: Mapping[str, Range], point: Point) -> Po
 
 
 def _in_words(point: Point) -> str:
-    return ", ".join(f"{name} = {value:.6g}" for name, value in point.items())
+    return ", ".join(f"{name} = {value:.{13 if 0 < 1 - value < 1e-5 else 6}g}" for name, value in point.items())

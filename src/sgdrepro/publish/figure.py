@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,7 @@ class Sheet:
         self.rows: list[list[str]] = []
         self._grid = self.figure.add_gridspec(rows, columns)
         self._filled = 0
-        self._looks: dict[str, dict[str, str]] = {}
+        self._looks: dict[str, dict[str, Any]] = {}
 
     def panel(self, name: str, title: str, x: str, y: str, scale: str = "log-log", span: int = 1) -> "Panel":
         """The next panel. `scale` gives x, then y: `log-log`, `log-linear`, `linear-log` or `linear-linear`."""
@@ -83,15 +84,17 @@ class Sheet:
         ):
             if kind == "log":
                 set_scale("log")
-                axis.set_major_formatter(ticker.FuncFormatter(_log_label))
+                axis.set_major_formatter(ticker.FuncFormatter(partial(_log_label, axis)))
                 axis.set_major_locator(_LogTicks())
                 axis.set_minor_locator(ticker.NullLocator())
         return Panel(self, name, axes)
 
-    def look(self, key: str) -> dict[str, str]:
+    def look(self, key: str) -> dict[str, Any]:
         """A curve's colour and dashes, the same in every panel."""
         dash, colour = divmod(len(self._looks), len(COLOURS))
-        return self._looks.setdefault(key, {"color": COLOURS[colour], "linestyle": DASHES[dash % len(DASHES)]})
+        width = 1.3 if self._looks else 2.3  # the first curve still shows where a later one covers it
+        look = {"color": COLOURS[colour], "linestyle": DASHES[dash % len(DASHES)], "linewidth": width}
+        return self._looks.setdefault(key, look)
 
     def legend(self, columns: int = 4) -> None:
         """One legend below all panels."""
@@ -195,16 +198,17 @@ class _LogTicks(ticker.LogLocator):
 
     def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
         decades = abs(math.log10(vmax / vmin))
-        if decades < 0.6:
+        if decades < 0.7:
             return ticker.MaxNLocator(5).tick_values(vmin, vmax)
-        return ticker.LogLocator(subs=(1, 2, 5) if decades < 2 else (1,), numticks=8).tick_values(vmin, vmax)
+        return ticker.LogLocator(subs=(1, 2, 5) if decades < 2.4 else (1,), numticks=8).tick_values(vmin, vmax)
 
 
-def _log_label(value: float, _: object) -> str:
+def _log_label(axis: Any, value: float, _: object) -> str:
     """Plain text, which is many times quicker to set than mathtext."""
-    mantissa, exponent = f"{value:.2e}".split("e")
-    if (float(mantissa) != 1 and 1e-3 <= value < 1e4) or exponent in ("+00", "+01"):
+    low, high = sorted(axis.get_view_interval())
+    if value in (1, 10) or (high < 10**2.4 * low and low > 1e-3 and high < 1e4):
         return f"{value:g}"
+    mantissa, exponent = f"{value:.2e}".split("e")
     power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
     return power if float(mantissa) == 1 else f"{float(mantissa):g}·{power}"
 

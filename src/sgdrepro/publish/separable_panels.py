@@ -46,9 +46,11 @@ def status(case: Tree) -> str:
         return "the theorems do not apply: " + "; ".join(case["departures"])
     if not case["exponential_tail"]:
         return "Theorem 2 does not apply: the loss has no exponential tail"
+    if case["settings"]["loss"] == "sigmoidal" and (case["least_margin"][:, -1] < case["least_margin"][:, 0] - 1).all():
+        return "a point stays misclassified, and its margin keeps falling"
     if abs(loss_ratio(case)[:, -1].mean() - 1) > REACHED:
         return "the asymptote is out of reach in this many steps"
-    return "the loss is on its asymptote"
+    return f"the loss is within {REACHED:.0%} of its asymptote"
 
 
 def status_table(cases: Tree) -> None:

@@ -92,7 +92,8 @@ def adacrr_gd(
 ) -> Iterator[np.ndarray]:
     """A reconstruction of AdaCRR-GD: one gradient step a pass, of `step`/λmax, on the rows below the threshold."""
     theta, reach = np.zeros(X.shape[1]), float(np.median(np.abs(y)))
-    curvature = np.linalg.eigvalsh(X.T @ X / len(y))[-1]
+    head = X[: 2000 * X.shape[1]]  # enough rows for λmax to within 5%
+    curvature = np.linalg.eigvalsh(head.T @ head / len(head))[-1]
     for t in range(passes):
         residuals = y - X @ theta
         kept = _adaptive_cut(residuals, width * np.hypot(sigma, beta**t * reach), rng)

@@ -10,7 +10,7 @@ import numpy as np
 
 from sgdrepro.ledger.claim import Claims, Finding, NoEvidence, Reading, Trial
 from sgdrepro.ledger.intervals import Interval, error_rate, log_slope, mean_interval
-from sgdrepro.ledger.rules import Sides, agrees_with_published, bounded_expectation, ratio_to_published, within
+from sgdrepro.ledger.rules import Comparison, Sides, agrees_with_published, bounded_expectation, within
 from sgdrepro.ledger.search import inequality
 from sgdrepro.robust import inequalities
 from sgdrepro.robust.model import Model
@@ -42,7 +42,8 @@ _EXPECTATIONS = {
     "lemma9.squared_convexity": rf"$E(f(\bar\theta_n)-f(\theta^*))^2\le E({_INNER})^2$.",
     "lemma9.second": rf"$E({_INNER})^2\le\ln(en)[\|\delta_0\|^2/\gamma_0+6\gamma_0R^2\ln(en)]^2/n$.",
     "lemma10.first": r"$Ef(\theta_n)-f(\theta^*)\le\ln(en)[3\|\delta_0\|^2/\gamma_0+4\gamma_0R^2\ln(en)]/\sqrt n$.",
-    "lemma10.second": r"$E(f(\theta_n)-f(\theta^*))^2\le8\ln^2(en)[4\|\delta_0\|^2/\gamma_0+20\gamma_0R^2\ln(en)]^2/n$.",
+    "lemma10.second": r"$E(f(\theta_n)-f(\theta^*))^2\le"
+    r"8\ln^2(en)[4\|\delta_0\|^2/\gamma_0+20\gamma_0R^2\ln(en)]^2/n$.",
     "lemma12.any_law": r"With $\kappa=1-\tilde\eta$ and $\Delta=f(\theta)-f(\theta^*)$, for a random $\theta$: "
     r"$E\|\delta\|_H^2\le4\sigma E\Delta/\kappa+10E\Delta^2/\kappa^2$.",
     "lemma12.iterates": r"$E\|\delta_n\|_H^2$ is at most $4\sigma/\kappa$ times Lemma 10's first bound, plus "
@@ -162,13 +163,11 @@ def _convergence(panel: str, covariance: str, result: Tree, _: np.random.Generat
         raise NoEvidence(f"The experiment has no panel {panel} with the methods l1 and l2.")
     case, theirs = result["cases"][panel], result["published"][panel]
     _at_published_size([case], n=10**6, eta=0.6, passes=5, covariance=covariance)
-    ours = {name: np.stack([c["n"], c["error"].mean(axis=0)]) for name, c in case["methods"].items()}
+    ours = {name: (c["n"], c["error"]) for name, c in case["methods"].items()}
     compared = [name for name in ours if name in theirs and name not in _RECONSTRUCTED]
     return Trial(
-        agrees_with_published(
-            {name: ratio_to_published(ours[name], theirs[name], 1e3) for name in compared}, fitted=True
-        ),
-        agrees_with_published({"l2": ratio_to_published(ours["l2"], theirs["l1"], 1e3)}, fitted=True),
+        agrees_with_published({name: Comparison.of(*ours[name], theirs[name], 1e3) for name in compared}, fitted=True),
+        agrees_with_published({"l2": Comparison.of(*ours["l2"], theirs["l1"], 1e3)}, fitted=True),
         "ℓ2 under the same outliers, against the published ℓ1 curve",
     )
 
@@ -185,7 +184,7 @@ for _panel, _covariance, _words in (("ill_conditioned", "harmonic", "left"), ("i
 
 
 def _breakdown_curves(result: Tree) -> tuple[Tree, Tree]:
-    """Ours and the authors', by method, as rows η and error."""
+    """Ours and the authors', by method: η, then the errors of our replications, or theirs."""
     cases = [case for case in result["cases"].values() if case["settings"]["group"] == "breakdown"]
     theirs = result["published"]["breakdown"]
     _at_published_size(cases, n=25_000, passes=10)
@@ -194,7 +193,7 @@ def _breakdown_curves(result: Tree) -> tuple[Tree, Tree]:
         raise NoEvidence("The run lacks the paper's values of η, or the methods l1 and l2.", too_little=True)
     names = [name for name in cases[0]["methods"] if name in theirs and name not in _RECONSTRUCTED]
     return {
-        name: np.array([etas, [c["methods"][name]["error"][:, -1].mean() for c in cases]]) for name in names
+        name: (np.array(etas), np.array([c["methods"][name]["error"][:, -1] for c in cases]).T) for name in names
     }, theirs
 
 
@@ -208,13 +207,13 @@ def _breakdown_claim(part: str, reading: Reading, statement: str) -> Any:
 )
 def _breakdown(result: Tree, _: np.random.Generator) -> Trial:
     ours, theirs = _breakdown_curves(result)
-    finding = agrees_with_published({name: ratio_to_published(ours[name], theirs[name]) for name in ours}, fitted=False)
+    finding = agrees_with_published({name: Comparison.of(*ours[name], theirs[name]) for name in ours}, fitted=False)
     floor = np.array([case["floor"] for case in result["cases"].values() if case["settings"]["group"] == "breakdown"])
     below = max((floor / theirs[name][1]).max() for name in ours)
     note = f" Published errors lie up to {below:.1f} times below that of least squares on the clean rows alone."
     return Trial(
         replace(finding, summary=finding.summary + note * int(below > 1)),
-        agrees_with_published({"l2": ratio_to_published(ours["l2"], theirs["l1"])}, fitted=False),
+        agrees_with_published({"l2": Comparison.of(*ours["l2"], theirs["l1"])}, fitted=False),
         "ℓ2 under the same outliers, against the published ℓ1 curve",
     )
 
@@ -228,8 +227,9 @@ def _breakdown_order(result: Tree, _: np.random.Generator) -> Trial:
     ours, theirs = _breakdown_curves(result)
 
     def judge(curves: Tree) -> Finding:
+        means = {name: errors.mean(axis=0) for name, (_, errors) in curves.items()}
         pairs = itertools.permutations(curves, 2)
-        same = np.concatenate([(curves[a][1] < curves[b][1])[10 * theirs[a][1] < theirs[b][1]] for a, b in pairs])
+        same = np.concatenate([(means[a] < means[b])[10 * theirs[a][1] < theirs[b][1]] for a, b in pairs])
         return within(
             {f"{len(same)} pairs": Interval.exact(same.mean())}, 0.9, 1, "The share of pairs in the same order"
         )

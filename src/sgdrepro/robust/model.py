@@ -1,47 +1,16 @@
-"""The contamination model (A.1–A.4): y = ⟨x, θ*⟩ + ε + b, with x ~ N(0, H) and ε ~ N(0, σ²).
+"""The contamination model (A.1–A.4): y = ⟨x, θ*⟩ + ε + b, with x ~ N(0, H) and ε ~ N(0, σ²)."""
 
-A sample is made in two stages. The raw draws depend on d alone, so that all the cases of a sweep can share
-them; a `Problem` then turns them into rows.
-"""
-
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from sgdrepro.robust.landscape import Landscape
 from sgdrepro.robust.outliers import Outliers
-from sgdrepro.sampling import stream
 
-_BLOCK_VALUES = 1 << 17  # a block of features stays in the processor's cache
-
-
-class Draws(NamedTuple):
-    """Standard normal features and noise, and two uniform draws a row."""
-
-    features: np.ndarray
-    noise: np.ndarray
-    corruption: np.ndarray
-    radius: np.ndarray
-
-
-def block_rows(d: int) -> int:
-    return max(1, _BLOCK_VALUES // d)
-
-
-def draw(n: int, d: int, seed: int, *names: str | int) -> Iterator[Draws]:
-    """n rows, in blocks. Each field has its own stream, so a longer sample extends a shorter one."""
-    features, noise, corruption, radius = (stream(seed, *names, field) for field in Draws._fields)
-    for start in range(0, n, block_rows(d)):
-        rows = min(block_rows(d), n - start)
-        yield Draws(
-            features.standard_normal((rows, d)),
-            noise.standard_normal(rows),
-            corruption.random(rows),
-            radius.random(rows),
-        )
+if TYPE_CHECKING:  # at run time it would bring numba into jobs that only read results
+    from sgdrepro.robust.draws import Draws
 
 
 @dataclass(frozen=True)
@@ -109,7 +78,7 @@ class Problem:
     theta_star: np.ndarray
     basis: np.ndarray | None  # H's eigenvectors, a row each; None if H = I
 
-    def rows(self, draws: Draws) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def rows(self, draws: "Draws") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """X, y, and which rows are clean."""
         model, X, u = self.model, draws.features, draws.corruption
         if model.dependence:

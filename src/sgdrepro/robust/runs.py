@@ -11,7 +11,8 @@ import numpy as np
 
 from sgdrepro.robust import sgd
 from sgdrepro.robust.baselines import BASELINES
-from sgdrepro.robust.model import Draws, Model, Problem
+from sgdrepro.robust.draws import Draws
+from sgdrepro.robust.model import Model, Problem
 from sgdrepro.sampling import log_checkpoints
 
 Case = dict[str, Any]

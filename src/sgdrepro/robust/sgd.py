@@ -3,14 +3,13 @@
 Any number of methods advance together, in one sweep over the rows.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sgdrepro.compiled import PREFETCH_AHEAD, kernel, padded, prefetch, row_add, row_dot, switch
+from sgdrepro.compiled import PREFETCH_AHEAD, kernel, padded, prefetch, row_add, row_dot, square_root, switch
 from sgdrepro.robust import losses
 
 _influence = switch(list(losses.LOSSES.values()))
@@ -116,16 +115,15 @@ def _sweep(
         prefetch(X, ahead)
         prefetch(y, ahead)
         row = order[position]
+        label = y[row]
         n += 1
-        decay = 1 / math.sqrt(n)
+        decay = 1 / square_root(n)
         for m in range(len(theta)):
             loss, constant_step, oracle = choices[m, 0], choices[m, 1], choices[m, 2]
             if oracle and not clean[row]:
                 continue
             step = sizes[m, 0] if constant_step else sizes[m, 0] * decay
-            psi = _influence(loss, y[row] - row_dot(X, row, theta, m), sizes[m, 1])
-            row_add(1.0, theta, m, total, m)
-            row_add(step * psi, X, row, theta, m)
+            row_add(step * _influence(loss, label - row_dot(X, row, theta, m), sizes[m, 1]), X, row, theta, m, total)
             used[m] += 1
         if recorded < len(checkpoints) and n == checkpoints[recorded]:
             for m in range(len(theta)):

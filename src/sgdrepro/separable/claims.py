@@ -8,7 +8,7 @@ import numpy as np
 
 from sgdrepro.ledger.claim import Claims, Finding, NoEvidence, Reading, Trial
 from sgdrepro.ledger.intervals import Interval, error_rate, fitted_slope, jackknife, log_slope
-from sgdrepro.ledger.rules import agrees_with_published, ratio_to_published, within
+from sgdrepro.ledger.rules import Comparison, agrees_with_published, within
 from sgdrepro.separable import inequalities
 from sgdrepro.separable.geometry import Geometry
 from sgdrepro.separable.losses import LOSSES
@@ -53,10 +53,11 @@ def _points(result: Tree, case: Tree) -> np.ndarray:
     return result["sets"][case["settings"]["set"]]["points"]
 
 
-def _not_separable(result: Tree, case: Tree, rng: np.random.Generator) -> Tree:
-    """Every point comes with both labels, so the loss has a finite minimum."""
-    points = _points(result, case)
-    return _rerun(np.vstack([points, -points / 2]), case, rng, batch_size=1)
+def _not_separable(result: Tree, case: Tree, rng: np.random.Generator, batch_size: int | str) -> Tree:
+    """A few of the points, each with both labels, so that the loss has a finite minimum."""
+    points = _points(result, case)[:3]
+    changes = {"batch_size": batch_size, "loss": "logistic", "step": 0.5, "step_unit": "smoothness", "start": None}
+    return _rerun(np.vstack([points, -points / 2]), case, rng, **changes)
 
 
 def _growth(quantity: str, unit: Callable[[Tree], float] = lambda case: 1) -> Statistic:
@@ -85,7 +86,8 @@ def _judge(cases: Tree, statistic: Statistic, low: float, high: float, quantity:
 
 def _on_separable_data(test: tuple[Any, ...], eq4: bool, result: Tree, rng: np.random.Generator) -> Trial:
     cases = _evidence(result, eq4=eq4)
-    control = _not_separable(result, max(cases.values(), key=lambda case: case["eta"]), rng)
+    # GD comes to rest, so its slopes are free of noise. The increments' control must be one that keeps moving.
+    control = _not_separable(result, next(iter(cases.values())), rng, 1 if test is _INCREMENTS else "all")
     return Trial(_judge(cases, *test), _judge({"control": control}, *test), "data that is not separable")
 
 
@@ -320,7 +322,10 @@ def _lemma6(reading: str, result: Tree, _: np.random.Generator) -> Trial:
     )
 
 
-_LEMMA5 = r"$K\sum_{u<t}\frac1u\sum_{n\in S\cap B(u)}\alpha_nx_n=(\log(t/K)+\gamma_E)\hat w+m_4(t)$, with $\|%s\|=o(t^{-1+\epsilon})$."
+_LEMMA5 = (
+    r"$K\sum_{u<t}\frac1u\sum_{n\in S\cap B(u)}\alpha_nx_n=(\log(t/K)+\gamma_E)\hat w+m_4(t)$, "
+    r"with $\|%s\|=o(t^{-1+\epsilon})$."
+)
 _LEMMA6 = r"$(r(t+1)-r(t))^\top %s\le C_2t^{-\theta}+C_3t^{-1-\tilde\mu/2}$ for large $t$."
 _declare_lemma = partial(
     CLAIMS.declare, assumptions="Theorem 2's. Checked in round-robin order.", kinds=inequalities.KINDS, limit=True
@@ -340,7 +345,7 @@ _declare_lemma(
     "printed",
     _LEMMA6 % "r(t)",
     argument=r"By the corrected Lemma 5, $r(t)\to-m_\infty\ne0$. Near the limit, $r+m_\infty$ decays like "
-    r"$t^{-\lambda}$, with $\lambda$ the least eigenvalue of $\sum_n\alpha_nx_nx_n^\top$. The left side is then of order "
+    r"$t^{-\lambda}$, with $\lambda$ the least eigenvalue of $\sum_n\alpha_nx_nx_n^\top$. The left side is of order "
     r"$t^{-1-\lambda}$, with both signs within an epoch, which exceeds the bound whenever $\lambda<1/2$.",
 )(partial(_lemma6, "printed"))
 _declare_lemma("separable.lemma6", "corrected", _LEMMA6 % r"(r(t)+m_\infty)")(partial(_lemma6, "corrected"))
@@ -357,7 +362,7 @@ def _figure2(panel: str, factor: float, result: Tree, rng: np.random.Generator) 
         ratios = {}
         for name, case in cases.items():
             values = case[panel] / {"norm": case["norm"][:, -1:], "loss": case["N"], "margin_gap": 1}[panel]
-            ratios[name] = ratio_to_published(np.stack([case["t"], values.mean(axis=0)]), theirs[name], 1e3)
+            ratios[name] = Comparison.of(case["t"], values, theirs[name], 1e3)
         return agrees_with_published(ratios, fitted=True, factor=factor)
 
     name, case = next(iter(cases.items()))

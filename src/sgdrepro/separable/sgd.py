@@ -164,15 +164,15 @@ def _sweep(
                 for j in range(d):
                     w[m, j] = total[m, j] = math.nan
             elif momentum:
-                row_add(momentum - 1, velocity, m, velocity, m)
+                row_add(momentum - 1, velocity, m, velocity, m, None)
                 for j in range(size):
-                    row_add((1 - momentum) * pulls[j], X, orders[epoch, first + j], velocity, m)
-                row_add(step, velocity, m, w, m)
+                    row_add((1 - momentum) * pulls[j], X, orders[epoch, first + j], velocity, m, None)
+                row_add(step, velocity, m, w, m, None)
             else:
                 for j in range(size):
-                    row_add(step * pulls[j], X, orders[epoch, first + j], w, m)
+                    row_add(step * pulls[j], X, orders[epoch, first + j], w, m, None)
             if choices[m, 1]:
-                row_add(1.0, w, m, total, m)
+                row_add(1.0, w, m, total, m, None)
         if recorded < len(checkpoints) and t == checkpoints[recorded]:
             for m in range(len(w)):
                 for j in range(d):

@@ -284,7 +284,7 @@ class RobustLandscape(Experiment):
         sample = _sample_job(context, context.name, {"": {"n": self.n, "d": 1}}, "reported", 0, 1)
         params = {"about": self.about(context)}
         memory = context.memory_mb(100 * self.n)
-        return Job("bounds", context.name, "robust_results:landscape", params, {"sample": sample}, mem_mb=memory)
+        return Job("bounds", context.name, "robust_landscape:evaluate", params, {"sample": sample}, mem_mb=memory)
 
 
 def _sample_job(context: Context, name: str, cases: dict[str, Any], use: str, first: int, stop: int) -> Job:

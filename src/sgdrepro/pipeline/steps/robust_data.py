@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sgdrepro.errors import UserError
-from sgdrepro.robust.model import Draws, block_rows, draw
+from sgdrepro.robust.draws import Draws, block_rows, draw
 from sgdrepro.sampling import stream
 
 _KEPT_VALUES = 4_000_000  # a sample up to this size is drawn once for all cases, not once for each
