@@ -10,6 +10,7 @@ from sgdrepro.errors import UserError
 COMMANDS = (
     "reproduce",
     "claims",
+    "schema",
 )
 
 

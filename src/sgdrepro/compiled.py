@@ -159,7 +159,7 @@ def square_root(_: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, i: Any) -> Any:
-    """Start loading array[i], a number or a row, into the second-level cache, which can await more lines at once."""
+    """Start loading array[i], a number or a row, into the L2 cache, which can await more lines at once."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         view = context.make_array(array)(context, builder, values[0])

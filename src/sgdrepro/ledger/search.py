@@ -162,12 +162,10 @@ def _judge(sides: Statement, shown: Statement, domain: Mapping[str, Range], poin
             "unclear", f"Floats show a violation at {_in_words(witness)}, which mpmath does not confirm.", details
         )
     arguments = ", ".join(f"{k}={v!r}" if isinstance(v, int) else f"{k}=mpf({v!r})" for k, v in witness.items())
+    names = ("left", "right") if shown is sides else ("formula", "truth")
     details |= {
         "witness": witness,
-        "tightest": {
-            **witness,
-            **dict(zip(("left", "right") if shown is sides else ("formula", "truth"), (first, second), strict=True)),
-        },
+        "tightest": {**witness, names[0]: first, names[1]: second},
         "slack": slack,
         "replay": f"from mpmath import mp, mpf\nfrom {shown.__module__} import {shown.__name__}\n\n"
         f"mp.dps = {DIGITS}\nprint({shown.__name__}(mp, {arguments})[:2])",

@@ -23,10 +23,13 @@ from sgdrepro.publish.published import published_curves
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 DASHES = ("-", "--", "-.", ":")
 GUIDE = "#555555"
-BY_HAND = dict(panel_size=(3.6, 2.9), size=None, font_size=9, formats=["png", "pdf"], dpi=110, overlay=True)
+BY_HAND: dict[str, Any] = dict(
+    panel_size=(3.6, 2.9), size=None, font_size=9, formats=["png", "pdf"], dpi=110, overlay=True
+)
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _FAINT: dict[str, Any] = {"alpha": 0.4, "linewidth": 3, "linestyle": (0, (0.01, 1.7)), "dash_capstyle": "round"}
+_DASHED: dict[str, Any] = {"color": GUIDE, "linestyle": "--", "linewidth": 1, "zorder": 3}
 _UNDATED: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
@@ -159,7 +162,7 @@ class Panel:
         if banded.sum() == 1 or (options.get("linestyle") == "" and banded.any()):
             self.axes.vlines(x[banded], lo[banded], hi[banded], color=options["color"], alpha=0.4, linewidth=3)
         elif banded.any():
-            step = "post" if options.get("drawstyle") == "steps-post" else None
+            step: Any = "post" if options.get("drawstyle") == "steps-post" else None
             self.axes.fill_between(x, lo, hi, where=banded, step=step, color=options["color"], alpha=0.18, lw=0)
         for *numbers, has_band in zip(x, y, lo, hi, banded, strict=True):
             cells = [f"{number:.9g}" for number in numbers[: 4 if has_band else 2]]
@@ -171,7 +174,7 @@ class Panel:
 
     def guide(self, curve: str, x: ArrayLike, y: ArrayLike, **options: Any) -> None:
         """A prediction or a reference, in grey dashes."""
-        self.line(curve, x, y, **({"color": GUIDE, "linestyle": "--", "linewidth": 1, "zorder": 3} | options))
+        self.line(curve, x, y, **(_DASHED | options))
 
     def slope(self, exponent: float, start: float, stop: float, y_stop: float, text: str) -> None:
         """A reference slope that ends at (stop, y_stop), labelled below its middle."""

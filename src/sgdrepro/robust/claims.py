@@ -163,7 +163,7 @@ def _convergence(panel: str, covariance: str, result: Tree, _: np.random.Generat
         raise NoEvidence(f"The experiment has no panel {panel} with the methods l1 and l2.")
     case, theirs = result["cases"][panel], result["published"][panel]
     _at_published_size([case], n=10**6, eta=0.6, passes=5, covariance=covariance)
-    ours = {name: (c["n"], c["error"]) for name, c in case["methods"].items()}
+    ours: dict[str, tuple[np.ndarray, np.ndarray]] = {name: (c["n"], c["error"]) for name, c in case["methods"].items()}
     compared = [name for name in ours if name in theirs and name not in _RECONSTRUCTED]
     return Trial(
         agrees_with_published({name: Comparison.of(*ours[name], theirs[name], 1e3) for name in compared}, fitted=True),
@@ -183,7 +183,7 @@ for _panel, _covariance, _words in (("ill_conditioned", "harmonic", "left"), ("i
     )(partial(_convergence, _panel, _covariance))
 
 
-def _breakdown_curves(result: Tree) -> tuple[Tree, Tree]:
+def _breakdown_curves(result: Tree) -> tuple[dict[str, tuple[np.ndarray, np.ndarray]], Tree]:
     """Ours and the authors', by method: η, then the errors of our replications, or theirs."""
     cases = [case for case in result["cases"].values() if case["settings"]["group"] == "breakdown"]
     theirs = result["published"]["breakdown"]

@@ -4,7 +4,7 @@ Each component gives its quantiles, and three expectations over b at a scale s:
 `miss`, E[1 − exp(−b²/2s²)]; `bend`, E[(b²/s²) exp(−b²/2s²)]; and `folded_mean`, E|b + sZ| with Z ~ N(0, 1).
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,14 +90,14 @@ class Outliers:
     parts: tuple[tuple[float, Gaussian | Uniform], ...]
 
     @classmethod
-    def of(cls, eta: float, law: str | float | Sequence[dict[str, Any]] = "paper") -> "Outliers":
+    def of(cls, eta: float, law: str | float | list[dict[str, Any]] = "paper") -> "Outliers":
         """`law` is "paper", one value, or components such as {"weight": 2, "uniform": [1, 10]}."""
         weighted: list[tuple[float, Gaussian | Uniform]]
         if isinstance(law, str):
             # A quarter of all rows at each large value needs η ≥ ½. Below that, keep the shares of η = 0.6.
             weights = (1 / 4, 1 / 4, (eta if eta >= 0.5 else 0.6) - 1 / 2)
             weighted = list(zip(weights, (Gaussian(1000), Gaussian(1000**0.5), Uniform(1, 10)), strict=True))
-        elif isinstance(law, Sequence):
+        elif isinstance(law, list):
             weighted = [(part.get("weight", 1), _component(part)) for part in law]
         else:
             weighted = [(1, Gaussian(law))]

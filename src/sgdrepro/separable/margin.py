@@ -86,7 +86,9 @@ def max_margin(X: ArrayLike, y: ArrayLike | None = None) -> MaxMargin:
         tolerance = 1e-10 + 1e3 * np.finfo(float).eps * scale / distance
         violated = np.flatnonzero(margins < 1 - tolerance)
         if not violated.size or distance >= previous:
-            return _certified(points, w, dual / distance**2, np.flatnonzero(margins <= 1 + 10 * tolerance))
+            # Rounding the data alone moves the margin of a point with no dual weight by eps (scale/γ)².
+            on_margin = margins <= 1 + 10 * tolerance + min(4 * np.finfo(float).eps * (scale / distance) ** 2, 1e-3)
+            return _certified(points, w, dual / distance**2, np.flatnonzero(on_margin))
         previous = distance
         worst = violated[np.argsort(margins[violated], kind="stable")[:batch]]
         working = np.union1d(active, worst)

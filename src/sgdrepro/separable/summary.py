@@ -19,7 +19,7 @@ def summarise(run: Run, trajectory: dict[str, np.ndarray], validation: np.ndarra
     # A run can also blow up and then freeze, or overflow at its last step, with no gradient overflowing.
     broken = ~np.isfinite(measured["loss"] + measured["norm"])
     first_broken = np.where(broken.any(axis=1), t[broken.argmax(axis=1)], 0)
-    summary = {
+    summary: dict[str, Any] = {
         **trajectory,
         **measured,
         "diverged_at": np.where(trajectory["diverged_at"] > 0, trajectory["diverged_at"], first_broken),

@@ -89,7 +89,7 @@ Name = Annotated[
 class Section(BaseModel):
     """A mapping in the config. An unknown key is an error."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", validate_default=True, use_attribute_docstrings=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,119 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from sgdrepro.errors import UserError
+from sgdrepro.pipeline.settings.robust import Setup
+from sgdrepro.pipeline.steps import robust_data, robust_runs
+from sgdrepro.robust import bounds, runs
+from sgdrepro.robust.draws import Draws, draw
+from sgdrepro.robust.model import Model
+from sgdrepro.sampling import stream
+
+
+def case(**settings):
+    return Setup(**{"d": 4, "n": 500, "covariance": "harmonic", **settings}).model_dump(mode="json")
+
+
+def rows(setup):
+    problem = Model.of(setup).realise(stream(0, "problem"))
+    return problem, *problem.rows(Draws(*map(np.concatenate, zip(*draw(setup["n"], 4, 0), strict=True))))
+
+
+def recipe(first=0, stop=3, n=500):
+    return {"seed": 0, "names": ["test"], "replications": [first, stop], "n": n, "d": 4}
+
+
+def test_compiled_draws_are_numpys():
+    features = np.concatenate([block.features for block in draw(70_000, 4, 3, "name")])
+    assert_array_equal(features, stream(3, "name", "features").standard_normal((70_000, 4)))
+
+
+def test_the_sample_follows_the_model():
+    problem, X, y, clean = rows(case(n=200_000, sigma=2, eta=0.3))
+    assert_allclose(np.linalg.eigvalsh(np.cov(X.T))[::-1], [1, 1 / 2, 1 / 3, 1 / 4], rtol=0.02)
+    assert clean.mean() == pytest.approx(0.7, abs=0.005)
+    assert (y - X @ problem.theta_star)[clean].std() == pytest.approx(2, rel=0.01)
+    theta = np.arange(4.0)
+    assert problem.error(theta) == pytest.approx(np.mean((X @ (theta - problem.theta_star)) ** 2), rel=0.02)
+
+
+def test_dependence_keeps_the_share_of_outliers():
+    _, X, _, clean = rows(case(n=100_000, dependence=0.8, covariance="identity"))
+    assert clean.mean() == pytest.approx(0.5, abs=0.01)
+    assert X[~clean, 0].mean() == pytest.approx(0.8 * np.sqrt(2 / np.pi), abs=0.02)
+
+
+def test_moments_equal_a_plain_loop():
+    setup = case(n=100)
+    problem, X, y, _ = rows(setup)
+    f, H = problem.model.landscape, problem.basis.T @ np.diag(problem.model.eigenvalues) @ problem.basis
+    thetas = [np.zeros(4)]
+    for n, (x, label) in enumerate(zip(X, y, strict=True), start=1):
+        thetas.append(thetas[-1] + 2 / np.trace(H) / np.sqrt(n) * np.sign(label - x @ thetas[-1]) * x)
+    *early, last = np.array(thetas) - problem.theta_star
+    gradients, mean = np.array([f.gradient(delta, H) for delta in early]), np.mean(early, axis=0)
+    expected = {
+        "error": mean @ H @ mean,
+        "last": last @ H @ last,
+        "last_norm": last @ last,
+        "last_inverse": last @ np.linalg.solve(H, last),
+        "last_excess": f.value(np.sqrt(last @ H @ last)) - f.value(0),
+        "inner": np.mean(np.sum(gradients * early, axis=1)),
+        "gradient": gradients.mean(axis=0) @ np.linalg.solve(H, gradients.mean(axis=0)),
+    }
+    found = runs.moments(setup, partial(draw, 100, 4, 0), partial(stream, 0))
+    assert {key: found[key][-1] for key in expected} == pytest.approx(expected, rel=1e-9)
+
+
+def test_storing_splitting_and_other_cases_move_no_number():
+    def errors(cases, sample):
+        return robust_runs.errors(cases, sample, [])["cases"]["a"]["l1"]["error"]
+
+    alone = errors({"a": case()}, robust_data.sample(recipe(), stored=True))
+    others = {"b": case(eta=0.1, n=900), "a": case(), "c": case(step0=5)}
+    parts = [errors(others, robust_data.sample(recipe(*span, n=900), stored=False)) for span in ((0, 1), (1, 3))]
+    assert_array_equal(np.concatenate(parts), alone)
+
+
+def test_regenerated_draws_are_checked():
+    sample = robust_data.sample(recipe(), stored=False)
+    sample["checksums"][1] += 1
+    with pytest.raises(UserError, match="replication 1 does not match"):
+        robust_runs.errors({"a": case()}, sample, [])
+
+
+def test_tuning_picks_the_best_point_and_dependent_methods_follow():
+    methods = {
+        "best": {"algorithm": "huber", "tune": {"tau": [1, 500], "step0": [1e-4, 3]}},
+        "wide": {"algorithm": "huber", "tau": 30, "tau_from": "best"},
+    }
+    cases, sample = {"a": case(methods=methods)}, robust_data.sample(recipe(), stored=True)
+    tuning = robust_runs.tune(cases, sample)
+    assert tuning["cases"]["a"]["best"]["best"] == {"tau": 1, "step0": 3}
+    wide = robust_runs.errors(cases, sample, [tuning])["cases"]["a"]["wide"]["settings"]
+    assert (wide["tau"], wide["step0"]) == (30, 3)
+
+
+def test_a_diverged_method_has_an_infinite_error():
+    cases = {"a": case(methods={"l2": {"algorithm": "l2", "step0": 1e6}})}
+    found = robust_runs.errors(cases, robust_data.sample(recipe(), stored=True), [])
+    assert np.isposinf(found["cases"]["a"]["l2"]["error"][:, -1]).all()
+
+
+def test_only_the_corrected_theorem_survives_a_change_of_units():
+    def bound(unit, printed):
+        c = bounds.Constants(5, 2 * unit, 0.3, 0.8, 3, 0.1, 0.5 * unit, unit, 2 * unit)
+        return bounds.theorem16(1000, c, printed=printed) / unit**2
+
+    assert bound(1e3, printed=False) == pytest.approx(bound(1, printed=False), rel=1e-12)
+    assert bound(1e3, printed=True) < bound(1, printed=True) / 10
+
+
+def test_lemma15s_interpolated_sum_is_exact_for_a_power_law():
+    c, n, i = bounds.Constants(2, 1, 0, 1, 2, 1, 0.5, 1, 1), np.array([1, 10, 100]), np.arange(1, 100)
+    total = np.sum(i**-0.25 * (np.sqrt(i + 1) - np.sqrt(i)) / 0.5)
+    expected = 32 / 100 + 4 / (100 * 0.25) * 0.1 + 4 / (100**2 * 0.25) + 4 / 100**2 * total**2
+    assert bounds.lemma15(n, n**-0.5, c)[-1] == pytest.approx(expected, rel=1e-12)
