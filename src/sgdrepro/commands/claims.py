@@ -36,7 +36,8 @@ def run(options: argparse.Namespace) -> None:
     for claim in claims:
         evidence = claim["evidence"]
         print(f"{claim['verdict']:<13}{claim['id']} ({claim['reading']})")
-        paragraphs = [evidence["summary"]] if options.id or claim["verdict"] != "supported" else []
+        explained = options.id or claim["verdict"] != "supported"
+        paragraphs = [evidence.get("fault"), evidence["summary"]] if explained else []
         if options.id:
             paragraphs = [
                 claim["statement"],

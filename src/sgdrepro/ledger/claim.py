@@ -46,7 +46,8 @@ Check = Callable[[dict[str, Any], np.random.Generator], Trial]
 class Claim:
     """A statement, with mathematics between dollar signs, and its check on the result of an experiment.
 
-    A claim about a `limit` is refuted by a finite run only together with an `argument`.
+    A claim about a `limit` is refuted by a finite run only together with an `argument`. `fault` says in
+    plain words what is wrong, and is shown only if the check refutes the claim.
     """
 
     id: str
@@ -57,6 +58,7 @@ class Claim:
     check: Check
     limit: bool = False
     argument: str = ""
+    fault: str = ""
 
     def judge(self, result: dict[str, Any]) -> dict[str, Any]:
         """The verdict on one experiment's result, with its evidence."""
@@ -75,8 +77,8 @@ class Claim:
         elif verdict == "refuted" and self.limit and not self.argument:
             verdict = "inconclusive"
             summary += " A finite run cannot refute a limit."
-        elif verdict == "refuted" and self.argument:
-            evidence["argument"] = self.argument
+        elif verdict == "refuted":
+            evidence |= {key: text for key, text in (("fault", self.fault), ("argument", self.argument)) if text}
         control = {"is": trial.control_is, "outcome": trial.control.outcome, "summary": trial.control.summary}
         return self.entry(verdict, _rounded({"summary": summary, **finding.details, "control": control, **evidence}))
 

@@ -197,13 +197,16 @@ def _breakdown_curves(result: Tree) -> tuple[dict[str, tuple[np.ndarray, np.ndar
     }, theirs
 
 
-def _breakdown_claim(part: str, reading: Reading, statement: str) -> Any:
+def _breakdown_claim(part: str, reading: Reading, statement: str, **options: str) -> Any:
     assumptions = "Appendix E's settings, with hyperparameters from our grid search."
-    return CLAIMS.declare(f"robust.figure1.{part}", reading, statement, assumptions, ("robust_breakdown",))
+    return CLAIMS.declare(f"robust.figure1.{part}", reading, statement, assumptions, ("robust_breakdown",), **options)
 
 
 @_breakdown_claim(
-    "breakdown", "printed", r"Figure 1, right: at $n=25000$ and $d=50$ the methods reach the published errors."
+    "breakdown",
+    "printed",
+    r"Figure 1, right: at $n=25000$ and $d=50$ the methods reach the published errors.",
+    fault="The published errors are out of reach at the stated settings: some beat least squares on the clean rows.",
 )
 def _breakdown(result: Tree, _: np.random.Generator) -> Trial:
     ours, theirs = _breakdown_curves(result)

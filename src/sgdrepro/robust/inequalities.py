@@ -108,7 +108,15 @@ _HESSIAN = (
 _HESSIAN_DOMAIN = MILD_LAW | {"z": Range(1e-2, 1e2), "angle": Range(0, 1.6, "linear")}
 
 
-@stated("robust.hessian", "printed", _HESSIAN % "2", MODEL, identity, _HESSIAN_DOMAIN)
+@stated(
+    "robust.hessian",
+    "printed",
+    _HESSIAN % "2",
+    MODEL,
+    identity,
+    _HESSIAN_DOMAIN,
+    fault="The Hessian has a stray factor ½. It is right at the optimum, where the paper uses it.",
+)
 def hessian_printed(m: Any, **point: Any) -> tuple[Any, ...]:
     return hessian(m, **point, printed=True)
 
@@ -149,7 +157,15 @@ _LEMMA13 = r"For every real $z$: $|\alpha(z)-\alpha(0)|\le 20\ln(2/(1-\eta))\,\a
 _LEMMA13_DOMAIN = LAW | {"z": Range(1e-3, 1e4, "signed")}
 
 
-@stated("robust.lemma13", "printed", _LEMMA13 % "z", MODEL, inequality, _LEMMA13_DOMAIN)
+@stated(
+    "robust.lemma13",
+    "printed",
+    _LEMMA13 % "z",
+    MODEL,
+    inequality,
+    _LEMMA13_DOMAIN,
+    fault="It is stated for all real z, and its right side is negative for z < 0.",
+)
 def lemma13_printed(m: Any, sigma: Any, eta: Any, b: Any, z: Any) -> tuple[Any, ...]:
     f = _landscape(m, sigma, eta, b)
     return abs(f.alpha(z) - f.alpha(0)), 20 * m.log(2 / (1 - eta)) * z / sigma * f.alpha(z)
@@ -174,6 +190,7 @@ THEOREM16_DOMAIN = {
     r"$E\|\bar\theta_n-\theta^*\|_H^2$ is at most the five-term bound that ends the proof, with $2\sigma a_1(n)$ and "
     r"$2\sigma a_2(n)$ in its higher-order terms.",
     MODEL, inequality, THEOREM16_DOMAIN,
+    fault="Two higher-order terms have σ for σ², so the explicit bound fails in large enough units.",
     argument=r"The left side of the witness is a lower bound on the error, for $d=1$, $H=1$ and no outliers. The mean "
     r"iterate moves by at most $\gamma_k\,\alpha(0)\,E|\delta_{k-1}|$ a step, Lemma 8 bounds $E|\delta_{k-1}|$, and "
     r"the error is at least the squared bias. The printed terms have the wrong units, so a large $\sigma$ breaks them.",
@@ -198,7 +215,15 @@ _RECURSION = (
 _RECURSION_DOMAIN = {"delta": Range(0.1, 3), "gamma": Range(0.01, 3)}
 
 
-@stated("robust.remark.recursion", "printed", _RECURSION % "", MODEL, identity, _RECURSION_DOMAIN)
+@stated(
+    "robust.remark.recursion",
+    "printed",
+    _RECURSION % "",
+    MODEL,
+    identity,
+    _RECURSION_DOMAIN,
+    fault="The cross term lacks its factor 2. The bound drawn from it stands.",
+)
 def recursion_printed(m: Any, **point: Any) -> tuple[Any, ...]:
     return recursion(m, **point, factor=1)
 

@@ -91,6 +91,7 @@ def _on_separable_data(test: tuple[Any, ...], eq4: bool, result: Tree, rng: np.r
     return Trial(_judge(cases, *test), _judge({"control": control}, *test), "data that is not separable")
 
 
+_TRAP_FAULT = "It admits the sigmoidal loss, which can leave a point misclassified for ever."
 _TRAP = (
     r"Take the sigmoidal loss, the points $(1,0)$ and $(-2,1)$, $w(0)=(3,0)$ and one batch. While the margins "
     r"satisfy $u_1>0$ and $u_2\le-u_1-3$, the second point pulls at most $4e^{-3}<1/3$ as hard as the first, so a step "
@@ -145,6 +146,7 @@ for _part, _test, _statement in (
         RATES[:1],
         limit=True,
         argument=_TRAP,
+        fault=_TRAP_FAULT,
     )(partial(_with_sigmoidal, _test))
     CLAIMS.declare(
         _id,
@@ -186,7 +188,16 @@ def _against_probit(test: tuple[Any, ...], eq4: bool, result: Tree, rng: np.rand
     )
 
 
-@CLAIMS.declare("separable.theorem2", "printed", _THEOREM2 + ".", _ANY_LOSS, RATES[:1], limit=True, argument=_TRAP)
+@CLAIMS.declare(
+    "separable.theorem2",
+    "printed",
+    _THEOREM2 + ".",
+    _ANY_LOSS,
+    RATES[:1],
+    limit=True,
+    argument=_TRAP,
+    fault=_TRAP_FAULT,
+)
 def _theorem2_printed(result: Tree, rng: np.random.Generator) -> Trial:
     trapped = _trapped(rng)
     control = _rerun(np.array([[1.0, 0], [-2, 1]]), trapped, rng, loss="probit", start=None, step=0.1)
@@ -272,6 +283,7 @@ CLAIMS.declare(
     COVERED + TAIL,
     ("separable_validation",),
     limit=True,
+    fault="The validation loss falls if the max-margin vector makes no validation error.",
     argument=r"If $\hat w$ classifies every validation point correctly, Theorem 2 sends each one's margin to infinity, "
     "and so its loss to zero.",
 )(partial(_validation, False))
@@ -334,6 +346,7 @@ _declare_lemma(
     "separable.lemma5",
     "printed",
     _LEMMA5 % "m_4(t)",
+    fault="With more than one minibatch, the remainder tends to a constant, not to zero.",
     argument=r"In round-robin order, a point of batch $j\in\{1,\dots,K\}$ contributes "
     r"$\alpha_nx_n(\log(t/K)-\psi(j/K))+o(1)$, with $\psi$ the digamma function. So $m_4$ tends to "
     r"$m_\infty=\sum_n\alpha_nx_n(-\psi(j_n/K)-\gamma_E)$, and $\hat w^\top m_\infty>0$ unless every support vector "
@@ -344,6 +357,7 @@ _declare_lemma(
     "separable.lemma6",
     "printed",
     _LEMMA6 % "r(t)",
+    fault="It inherits that constant, and fails when the support vectors lie close together.",
     argument=r"By the corrected Lemma 5, $r(t)\to-m_\infty\ne0$. Near the limit, $r+m_\infty$ decays like "
     r"$t^{-\lambda}$, with $\lambda$ the least eigenvalue of $\sum_n\alpha_nx_nx_n^\top$. The left side is of order "
     r"$t^{-1-\lambda}$, with both signs within an epoch, which exceeds the bound whenever $\lambda<1/2$.",

@@ -55,6 +55,7 @@ _SMOOTH_ASSUMES = "`loss` counts logistic, exponential, probit and sigmoidal fro
     r"The logistic, exponential, probit and sigmoidal losses are $\beta$-smooth: "
     r"$|\ell'(u+h)-\ell'(u)|\le\beta|h|$ for some $\beta$.",
     _SMOOTH_ASSUMES + r" For the exponential loss, $\beta=10^{12}$ is tried.", inequality, _SMOOTH_DOMAIN,
+    fault="The exponential loss is listed as β-smooth, and is not.",
     argument=r"For the exponential loss $\ell''(u)=e^{-u}$ is unbounded, so every $\beta$ has such a witness.",
 )  # fmt: skip
 def smoothness_printed(m: Any, **point: Any) -> tuple[Any, ...]:
@@ -107,15 +108,20 @@ def _lemma3(
     }
 
 
-def _lemma3_part(part: str, reading: Reading, statement: str) -> Any:
+def _lemma3_part(part: str, reading: Reading, statement: str, **options: str) -> Any:
     domain = PAIR | {"w1": Range(-8, 8, "linear"), "w2": Range(-8, 8, "linear"), "step_share": Range(1e-4, 0.99)}
     domain |= {"k": Range(1, 2, "whole"), "B": Range(1, 2, "whole")}
     assumptions = r"$k$ steps within one epoch, with $\eta k\beta\sigma_{max}^2<1$; that product is `step_share`."
     tail = r"\|\nabla L(w(t))\|/(\gamma(1-\eta k\beta\sigma_{max}^2))$"
-    return stated(f"separable.lemma3.{part}", reading, statement % tail, assumptions, inequality, domain)
+    return stated(f"separable.lemma3.{part}", reading, statement % tail, assumptions, inequality, domain, **options)
 
 
-@_lemma3_part("first", "printed", r"$\|w(t+k)-w(t)+\eta\nabla L(w(t))\|\le\eta^2k\beta\sigma_{max}^3%s.")
+@_lemma3_part(
+    "first",
+    "printed",
+    r"$\|w(t+k)-w(t)+\eta\nabla L(w(t))\|\le\eta^2k\beta\sigma_{max}^3%s.",
+    fault="It subtracts the full gradient after only part of an epoch.",
+)
 def lemma3_first_printed(m: Any, **point: Any) -> tuple[Any, ...]:
     return _lemma3(m, **point)["first printed"]
 
@@ -134,7 +140,12 @@ def lemma3_second(m: Any, **point: Any) -> tuple[Any, ...]:
     return _lemma3(m, **point)["second"]
 
 
-@_lemma3_part("third", "printed", r"$\|\nabla L(w(t+k))-\nabla L(w(t))\|\le\eta\beta\sigma_{max}^2%s.")
+@_lemma3_part(
+    "third",
+    "printed",
+    r"$\|\nabla L(w(t+k))-\nabla L(w(t))\|\le\eta\beta\sigma_{max}^2%s.",
+    fault="It has σmax² for σmax³, so it fails once the data is scaled up.",
+)
 def lemma3_third_printed(m: Any, **point: Any) -> tuple[Any, ...]:
     return _lemma3(m, **point)["third printed"]
 
@@ -165,5 +176,8 @@ for _part, _sides, _conclusion in (
     for _reading, _highest, _assumptions in _LEMMA4:
         _if = r" and $k\epsilon<1$" if _reading == "corrected" else ""
         _statement = rf"If $\delta_k\le\theta+\epsilon\sum_{{u<k}}\delta_u${_if}, then ${_conclusion}$."
+        _fault = "" if _if else "It lacks the condition kε < 1, without which its right side is negative."
         _domain = {"k": Range(1, 200, "whole_log"), "k_epsilon": Range(1e-3, _highest)}
-        stated(f"separable.lemma4.{_part}", _reading, _statement, _assumptions, inequality, _domain)(_sides)
+        stated(f"separable.lemma4.{_part}", _reading, _statement, _assumptions, inequality, _domain, fault=_fault)(
+            _sides
+        )

@@ -81,17 +81,24 @@ def max_margin(X: ArrayLike, y: ArrayLike | None = None) -> MaxMargin:
         if distance <= RESOLUTION * scale:
             raise NotSeparableError(dual, distance)
         # The hull point itself loses accuracy as 1/γ²; the equations of the active points only as 1/γ.
-        w = lstsq(points[active], np.ones(len(active)), lapack_driver="gelsy")[0]
+        w = _through(points[active])
         margins = points @ w
         tolerance = 1e-10 + 1e3 * np.finfo(float).eps * scale / distance
         violated = np.flatnonzero(margins < 1 - tolerance)
         if not violated.size or distance >= previous:
             # Rounding the data alone moves the margin of a point with no dual weight by eps (scale/γ)².
             on_margin = margins <= 1 + 10 * tolerance + min(4 * np.finfo(float).eps * (scale / distance) ** 2, 1e-3)
+            if violated.size:  # only such points are left, and their equations pin ŵ down better
+                w = max(w, _through(points[on_margin]), key=lambda w: (points @ w).min())
             return _certified(points, w, dual / distance**2, np.flatnonzero(on_margin))
         previous = distance
         worst = violated[np.argsort(margins[violated], kind="stable")[:batch]]
         working = np.union1d(active, worst)
+
+
+def _through(points: np.ndarray) -> np.ndarray:
+    """The shortest w that gives each of the points a margin of 1."""
+    return lstsq(points, np.ones(len(points)), cond=1e-13, lapack_driver="gelsy")[0]
 
 
 def _nearest_hull_point(points: np.ndarray) -> np.ndarray:
