@@ -274,7 +274,7 @@ class RobustLandscape(Experiment):
     kind: Literal["robust_landscape"]
     sigma: Positive = 1
     eta: Share = 0.6
-    laws: Annotated[dict[Name, OutlierLaw], Field(min_length=1)] = {"paper": "paper"}
+    laws: Annotated[dict[Name, OutlierLaw], Field(min_length=1)] = Field(default={"paper": "paper"})
     """The outlier laws to draw, by name."""
     n: Count = 200_000
     """Rows of the Monte Carlo check."""

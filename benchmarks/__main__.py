@@ -1,0 +1,33 @@
+"""Measure sgdrepro beside its peers, on the same work and in one run: `./run python -m benchmarks [GROUP…]`."""
+
+import argparse
+import os
+import platform
+
+# One thread for everybody. It must be set before the libraries load.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", JAX_ENABLE_X64="1")
+os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1"
+
+from benchmarks import solvers, steps, workflow
+
+GROUPS = {
+    "single": steps.single_runs,
+    "shared": steps.shared_sweeps,
+    "shuffled": steps.shuffled_passes,
+    "fit": solvers.robust_fit,
+    "margin": solvers.max_margins,
+    "scaling": workflow.scaling,
+    "workflow": workflow.whole_runs,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}; by default all")
+chosen = parser.parse_args().groups or list(GROUPS)
+if unknown := set(chosen) - set(GROUPS):
+    parser.error(f"no such group: {', '.join(unknown)}")
+
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+print("| work | target | measured | met |\n|---|---|---|---|")
+for group in chosen:
+    for row in GROUPS[group]():
+        print(f"| {row.work} | {row.target} | {row.measured} | {'yes' if row.met else '**no**'} |", flush=True)

@@ -1,0 +1,71 @@
+"""Whole fits, at equal accuracy."""
+
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import statsmodels.api as sm
+from sklearn.linear_model import QuantileRegressor
+from sklearn.svm import SVC, LinearSVC
+
+from benchmarks.timing import Row, race
+from sgdrepro import RobustSGDRegressor, max_margin
+from sgdrepro.robust.outliers import Outliers
+
+
+def robust_fit() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    X, theta = rng.standard_normal((100_000, 50)), rng.standard_normal(50)
+    y = X @ theta + rng.standard_normal(len(X)) + Outliers.of(0.6).quantile(rng.random(len(X)))
+    fits: dict[str, np.ndarray] = {}
+
+    def keeping(name: str, fit: Any) -> Any:
+        return lambda: fits.update({name: fit()})
+
+    ours = keeping("ours", lambda: RobustSGDRegressor(fit_intercept=False).fit(X, y).coef_)
+    ours()
+    seconds = race(3, ours=ours, statsmodels=keeping("exact", lambda: sm.QuantReg(y, X).fit(q=0.5).params))
+    # The linear program takes more than linear time, so a tenth of the rows bounds it from below.
+    tenth = partial(QuantileRegressor(alpha=0, fit_intercept=False).fit, X[:10_000], y[:10_000])
+    scikit = race(1, scikit=tenth)["scikit"]
+    error = np.sum((fits["ours"] - theta) ** 2) / np.sum((fits["exact"] - theta) ** 2)
+    ratio = min(seconds["statsmodels"], 10 * scikit) / seconds["ours"]
+    yield Row(
+        "Robust fit at 10⁵ × 50, 60% outliers",
+        "20× the faster peer, within 10% of the exact fit's error",
+        f"{ratio:.0f}×, at {error:.2f} of its error ({seconds['ours']:.2f} s; QuantReg {seconds['statsmodels']:.1f} s; "
+        f"QuantileRegressor {scikit:.1f} s on a tenth of the rows)",
+        ratio >= 20 and error <= 1.1,
+    )
+
+
+def max_margins() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((10_000, 100))
+    y = np.sign(X[:, 0])
+    X[:, 0] += 0.1 * y  # on thinner margins the peers do not converge at all
+    # Mirrored data has no use for the bias that SVC always fits.
+    X, y = np.vstack([X[:5000], -X[:5000]]), np.concatenate([y[:5000], -y[:5000]])
+    gamma = max_margin(X, y).margin
+    peers = {
+        "LinearSVC": partial(LinearSVC, loss="hinge", C=1e3, fit_intercept=False, max_iter=10**6, random_state=0),
+        "SVC": partial(SVC, kernel="linear", C=1e3),
+    }
+    accurate = {}
+    for name, peer in peers.items():
+        for tolerance in (1e-2, 1e-3, 1e-4):  # the loosest that gets the margin to 0.1%
+            with warnings.catch_warnings(action="ignore"):
+                w = peer(tol=tolerance).fit(X, y).coef_[0]
+            margin = (y * (X @ w)).min() / np.linalg.norm(w)
+            assert margin <= gamma * (1 + 1e-9)
+            if margin >= 0.999 * gamma:
+                accurate[name] = partial(peer(tol=tolerance).fit, X, y)
+                break
+    assert accurate, "no peer reached the margin"
+    seconds = race(2, ours=partial(max_margin, X, y), **accurate)
+    fastest = min(accurate, key=seconds.__getitem__)
+    ratio = seconds[fastest] / seconds["ours"]
+    measured = f"{ratio:.1f}× {fastest}, the faster one at 0.1% ({seconds['ours']:.2f} s, exact)"
+    yield Row("Max margin at 10⁴ × 100", "1× scikit-learn's linear SVMs", measured, ratio >= 1)

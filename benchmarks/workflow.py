@@ -1,0 +1,102 @@
+"""The real workflow, in a copy of the project, with nothing compiled or cached."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from benchmarks.timing import Row
+from sgdrepro.pipeline.project import ROOT
+
+
+@contextlib.contextmanager
+def fresh_copy() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        skipped = shutil.ignore_patterns(".*", "__pycache__", "results", "out", "figures")
+        yield Path(shutil.copytree(ROOT, Path(folder, "project"), ignore=skipped))
+
+
+def snakemake(project: Path, *arguments: str, cores: int = 8, processors: int = 2) -> tuple[float, float]:
+    """Seconds, and the peak of all processes' resident memory in GB. Only Linux can limit the processors."""
+    pin = (
+        ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:processors]))]
+        if sys.platform == "linux"
+        else []
+    )
+    command = [*pin, sys.executable, "-m", "snakemake", "--cores", str(cores), *arguments]
+    environment = os.environ | {"PYTHONPATH": str(project / "src"), "NUMBA_CACHE_DIR": str(project / "compiled")}
+    start, peak = time.perf_counter(), 0
+    with (project / "log").open("w") as log:
+        process = psutil.Popen(command, cwd=project, env=environment, stdout=log, stderr=log)
+        while True:
+            try:
+                status = process.wait(timeout=0.5)
+                break
+            except (psutil.TimeoutExpired, subprocess.TimeoutExpired):
+                with contextlib.suppress(psutil.Error):
+                    peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
+    assert status == 0, (project / "log").read_text()[-3000:]
+    return time.perf_counter() - start, peak / 1e9
+
+
+def receipts(project: Path, stage: str = "*") -> list[dict[str, float]]:
+    return [json.loads(path.read_bytes()) for path in project.glob(f"results/{stage}/*.receipt")]
+
+
+def whole_runs() -> Iterator[Row]:
+    with fresh_copy() as project:
+        cold, memory = snakemake(project)
+        yield Row("Default run, cold, two cores", "300 s", f"{cold:.0f} s", cold <= 300)
+        largest = max(receipt["memory_mb"] for receipt in receipts(project))
+        yield Row(
+            "Its memory with `--cores 8`",
+            "4 GB; 1 GB a job",
+            f"{memory:.1f} GB; {largest} MB",
+            memory < 4 and largest < 1000,
+        )
+        size = sum(path.stat().st_size for path in project.glob("results/**/*") if path.is_file()) / 1e6
+        yield Row("Its cache", "80 MB", f"{size:.0f} MB", size < 80)
+        unchanged = min(snakemake(project)[0] for _ in range(3))
+        yield Row("Nothing changed", "3 s", f"{unchanged:.1f} s", unchanged <= 3)
+        with (project / "notebooks/robust_convergence.py").open("a") as notebook:
+            notebook.write("\n# %% [markdown]\n# An edit.\n")
+        edited, _ = snakemake(project)
+        yield Row("One notebook edited", "10 s", f"{edited:.1f} s", edited <= 10)
+        ledger = (project / "figures/claims.json").read_bytes()
+    with fresh_copy() as project:
+        quick, _ = snakemake(project, "--configfile", "config/quick.yaml")
+        yield Row("Quick config, cold", "90 s", f"{quick:.0f} s", quick <= 90)
+    with fresh_copy() as project:
+        alone, _ = snakemake(project, cores=1, processors=1)
+        assert (project / "figures/claims.json").read_bytes() == ledger
+        yield Row("Two cores against one", "1.7×", f"{alone / cold:.2f}× ({alone:.0f} s on one)", alone / cold >= 1.7)
+
+
+def scaling() -> Iterator[Row]:
+    """The cost of a sweep's data and run jobs."""
+    with fresh_copy() as project:
+
+        def cost(n: int, replications: int) -> tuple[float, float]:
+            shutil.rmtree(project / "results", ignore_errors=True)
+            sweep = {"kind": "robust_sweep", "d": 50, "n": n, "replications": replications}
+            (project / "sweep.json").write_text(json.dumps({"experiments": {"sweep": sweep}}))
+            snakemake(project, "sweep", "--configfile", "sweep.json", cores=1)
+            jobs = receipts(project, "data") + receipts(project, "runs")
+            return sum(job["cpu_seconds"] for job in jobs), max(job["memory_mb"] for job in jobs)
+
+        cost(1000, 1)  # compiles
+        seconds, memory = cost(2_000_000, 2)
+        for work, (longer, larger) in (("n", cost(20_000_000, 2)), ("the replications", cost(2_000_000, 20))):
+            ratio, growth = longer / seconds, larger / memory
+            measured = f"{ratio:.1f}× the time, {growth:.2f}× the memory"
+            yield Row(
+                f"Ten times {work}, one pass", "11× the time, the same memory", measured, ratio <= 11 and growth < 1.1
+            )
