@@ -7,6 +7,8 @@ wiring = Wiring(workflow, config)
 
 # Every rule runs its job from a spec, which `onstart` writes.
 EXECUTE = "{sys.executable:q} -m sgdrepro.pipeline.execute results/specs/{rule}/{wildcards.job}.json > {log:q} 2>&1"
+# The same, with a descriptor on which a long job reports its progress past its log.
+EXECUTE_ALOUD = "SGDREPRO_PROGRESS=3 3>&2 " + EXECUTE
 PUBLISH = "{sys.executable:q} -m sgdrepro.pipeline.publication {params.spec:q} > {log:q} 2>&1"
 
 

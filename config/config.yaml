@@ -216,3 +216,11 @@ experiments:
       digits_3_8: {data: digits_3_8}
       breast_cancer: {data: breast_cancer}
       iris_1_2: {data: iris_1_2}
+
+  network_training:  # a stand-in for Nacson, Srebro and Soudry's Figure 1; config/cifar10.yaml is the real one
+    kind: network_training
+    widths: [64, 16]
+    epochs: 4000
+    batch_size: 100
+    rate: 0.03
+    momentum: 0.9

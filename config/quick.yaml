@@ -35,3 +35,5 @@ experiments:
   separable_validation: {steps: 3e4, replications: 3}
   separable_digits: {steps: 1e4, replications: 2}
   separable_real: {steps: 3e4, replications: 2}
+
+  network_training: {epochs: 200, train_size: 500}

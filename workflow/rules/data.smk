@@ -12,4 +12,4 @@ rule data:
     message:
         "data {wildcards.job}"
     shell:
-        EXECUTE
+        EXECUTE_ALOUD

@@ -29,4 +29,4 @@ rule runs:
     message:
         "runs {wildcards.job}"
     shell:
-        EXECUTE
+        EXECUTE_ALOUD

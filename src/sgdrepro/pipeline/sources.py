@@ -23,6 +23,7 @@ LIBRARIES = {
     "mpmath": "mpmath",
     "numba": "numba",
     "numpy": "numpy",
+    "PIL": "pillow",
     "pyarrow": "pyarrow",
     "scipy": "scipy",
     "sklearn": "scikit-learn",

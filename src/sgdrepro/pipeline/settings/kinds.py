@@ -1,5 +1,6 @@
 """Every kind of experiment."""
 
+from sgdrepro.pipeline.settings.network import NetworkTraining
 from sgdrepro.pipeline.settings.robust import RobustBounds, RobustLandscape, RobustRuns
 from sgdrepro.pipeline.settings.separable import SeparableRuns
 
@@ -8,4 +9,5 @@ AnyExperiment = (
     | RobustBounds
     | RobustLandscape
     | SeparableRuns
+    | NetworkTraining
 )  # fmt: skip

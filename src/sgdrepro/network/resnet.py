@@ -1,0 +1,149 @@
+"""A residual network on 32×32 images, in torch. Images, augmentation and running scores stay on the device."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from sgdrepro.errors import UserError
+from sgdrepro.network.examples import Examples, Score
+from sgdrepro.network.training import Split
+
+PADDING = 4
+CLASSES = 10
+
+
+def _convolution(before: int, after: int, size: int, stride: int = 1) -> nn.Module:
+    convolution = nn.Conv2d(before, after, size, stride, padding=size // 2, bias=False)
+    nn.init.kaiming_normal_(convolution.weight, mode="fan_out", nonlinearity="relu")
+    return nn.Sequential(convolution, nn.BatchNorm2d(after))
+
+
+class Block(nn.Module):
+    def __init__(self, before: int, after: int, stride: int) -> None:
+        super().__init__()
+        self.residual = nn.Sequential(_convolution(before, after, 3, stride), nn.ReLU(), _convolution(after, after, 3))
+        self.shortcut = nn.Identity() if stride == 1 else _convolution(before, after, 1, stride)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return torch.relu(self.residual(images) + self.shortcut(images))
+
+
+class Network(nn.Module):
+    """A stage of `blocks` blocks for each width. Four stages of two make 18 layers."""
+
+    def __init__(self, widths: Sequence[int], blocks: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(_convolution(3, widths[0], 3), nn.ReLU())
+        for stage, width in enumerate(widths):
+            self.body.append(Block(widths[stage - 1], width, 2) if stage else Block(width, width, 1))
+            self.body.extend(nn.Sequential(*(Block(width, width, 1) for _ in range(blocks - 1))))
+        self.head = nn.Linear(widths[-1], CLASSES)
+
+    def forward(self, images: Tensor) -> Tensor:
+        """The last hidden layer, to which `head` applies."""
+        return self.body(images).mean(dim=(2, 3))
+
+
+def crop_and_flip(images: Tensor, moves: Tensor) -> Tensor:
+    """Crop each padded image of (n, height, width, 3) at the top and left in its row of `moves`; then flip or not."""
+    padded = functional.pad(images, (0, 0, PADDING, PADDING, PADDING, PADDING))
+    top, left, flipped = moves.T[:, :, None]
+    along = torch.arange(images.shape[1], device=images.device)
+    rows, columns = top + along, left + torch.where(flipped.bool(), along.flip(0), along)
+    each = torch.arange(len(images), device=images.device)
+    return padded[each[:, None, None], rows[:, :, None], columns[:, None, :]]
+
+
+class ResNet:
+    """A `Learner` on bytes of shape (n, 32, 32, 3). `device` is `cpu`, `cuda` or `auto`."""
+
+    def __init__(
+        self,
+        train: Examples,
+        validation: Examples,
+        rng: np.random.Generator,
+        *,
+        widths: Sequence[int],
+        blocks: int,
+        rate: float,
+        momentum: float,
+        batch_size: int,
+        augment: bool,
+        device: str,
+        threads: int,
+    ) -> None:
+        if device == "cuda" and not torch.cuda.is_available():
+            raise UserError("device is `cuda`, but torch finds no GPU. Install a CUDA build, or use `cpu`.")
+        self._on = torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
+        self.device = torch.cuda.get_device_name() if self._on.type == "cuda" else "cpu"
+        # Resuming exactly needs kernels that repeat themselves, which cuBLAS does only with a fixed workspace.
+        os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"
+        torch.use_deterministic_algorithms(True)
+        torch.set_num_threads(threads)
+        torch.manual_seed(int(rng.integers(2**63)))
+
+        self.train, self.validation = train, validation
+        self.rate, self.momentum, self.batch_size, self.augment = rate, momentum, batch_size, augment
+        self.network = Network(widths, blocks).to(self._on)
+        self._velocities = {name: torch.zeros_like(value) for name, value in self.network.named_parameters()}
+        self._images = {"train": self._put(train.inputs), "validation": self._put(validation.inputs)}
+        self._targets = self._put(np.eye(CLASSES)[train.labels])
+        channels = [train.inputs[..., channel] for channel in range(3)]
+        self._mean = self._put(np.array([channel.mean() for channel in channels], dtype=np.float32))
+        self._scale = self._put(np.array([channel.std() or 1 for channel in channels], dtype=np.float32))
+
+    def run_epoch(self, rng: np.random.Generator) -> Score:
+        self.network.train()
+        n = len(self._targets)
+        order = self._put(rng.permutation(n))
+        moves = self._put(rng.integers([2 * PADDING + 1, 2 * PADDING + 1, 2], size=(n, 3)))
+        totals = torch.zeros(2, dtype=torch.float64, device=self._on)
+        for batch in order.split(self.batch_size):
+            images, targets = self._images["train"][batch], self._targets[batch]
+            if self.augment:
+                images = crop_and_flip(images, moves[batch])
+            # In single precision a loss below 1e-7 rounds to zero, and so does its gradient.
+            logits = self.network.head(self.network(self._standardised(images))).double()
+            loss = functional.cross_entropy(logits, targets)
+            self._step(loss)
+            mistakes = (logits.argmax(dim=1) != targets.argmax(dim=1)).sum()
+            totals += torch.stack([loss.detach() * len(batch), mistakes.double()])
+        return Score(*(totals / n).tolist())
+
+    def features(self, split: Split) -> np.ndarray:
+        self.network.eval()
+        with torch.no_grad():
+            parts = [self.network(self._standardised(part)) for part in self._images[split].split(self.batch_size)]
+        return torch.cat(parts).double().numpy(force=True)
+
+    def last_layer(self) -> np.ndarray:
+        head = self.network.head
+        return torch.vstack([head.weight.T, head.bias]).double().numpy(force=True)
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {name: tensor.numpy(force=True).copy() for name, tensor in self._tensors().items()}
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        for name, tensor in self._tensors().items():
+            tensor.copy_(torch.from_numpy(state[name]))
+
+    def _step(self, loss: Tensor) -> None:
+        weights = list(self.network.parameters())
+        gradients = torch.autograd.grad(loss, weights)
+        with torch.no_grad():
+            for weight, velocity, gradient in zip(weights, self._velocities.values(), gradients, strict=True):
+                weight.sub_(velocity.mul_(self.momentum).add_(gradient), alpha=self.rate)
+
+    def _tensors(self) -> dict[str, Tensor]:
+        velocities = {f"velocity.{name}": value for name, value in self._velocities.items()}
+        return {**self.network.state_dict(), **velocities}
+
+    def _standardised(self, images: Tensor) -> Tensor:
+        return ((images - self._mean) / self._scale).permute(0, 3, 1, 2)
+
+    def _put(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(np.ascontiguousarray(array)).to(self._on)
