@@ -3,7 +3,7 @@
 #
 # Nacson, Srebro and Soudry open with a ResNet-18 on CIFAR-10 (their Figure 1 and Table 1). Look for its three
 # effects: the training loss and error keep falling, the validation loss turns upwards, and the validation error
-# does not follow it. Their explanation is in the third panel: once the last hidden layer is linearly separable,
+# does not follow it. Their explanation is in the lower panels: once the last hidden layer is linearly separable,
 # the last layer lowers the loss by growing, which changes no prediction but makes each mistake cost more.
 
 # %% tags=["parameters"]
@@ -32,10 +32,11 @@ if differences:
 # %%
 tabled = [epoch for epoch in TABLE1_EPOCHS if epoch <= last]
 drawn = np.union1d(log_checkpoints(last, per_decade=60), tabled).astype(int)
-sheet = Sheet(name, style, panels=3, height=1.15)
+sheet = Sheet(name, style, panels=4, columns=2, width=1.2)
 sheet.figure.suptitle(("Stand-in: " if differences else "") + subject, x=0.005, ha="left")
 loss = sheet.panel("loss", "Loss", "epoch", "mean cross-entropy")
 error = sheet.panel("error", "Classification error", "epoch", "share misclassified", "log-linear")
+rise = sheet.panel("validation_loss", "Validation loss, on a linear scale", "epoch", "mean cross-entropy", "log-linear")
 norm = sheet.panel("norm", "Norm of the last layer", "epoch", "Frobenius norm", "log-linear")
 
 
@@ -50,13 +51,21 @@ for panel in (loss, error):
         if sheet.style["overlay"] and not differences:
             theirs = TABLE1[f"{split}_{panel.name}"]
             panel.line(f"published:{split}", TABLE1_EPOCHS, theirs, like=split, alpha=0.28, linewidth=4)
+draw(rise, "validation", curves["validation_loss"])
+if np.isfinite(curves["validation_loss"]).all():
+    # The first epochs' losses would flatten the later rise.
+    shown = curves["validation_loss"][:, drawn - 1]
+    turn = shown.mean(axis=0).argmin()
+    if turn < len(drawn) - 1:
+        low, high = shown.min(), shown[:, turn:].max()
+        rise.axes.set_ylim(low - 0.1 * (high - low), high + 0.5 * (high - low))
 draw(norm, "last_layer", curves["norm"])
 if None not in result["separable_at"]:
     epoch = max(result["separable_at"])
     span = np.nanmin(curves["norm"]), np.nanmax(curves["norm"])
     norm.guide("separable", max(epoch, 1), span, linestyle=":", label="last hidden layer first separable")
 if diverged := [epoch for epoch in result["diverged_at"] if epoch]:
-    for panel in (loss, error, norm):
+    for panel in (loss, error, rise, norm):
         panel.note(f"diverged in epoch {min(diverged):,}")
         panel.axes.set_xlim(1, max(last, 2))
     if min(diverged) == 1:

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+import yaml
+
+from sgdrepro.network.mlp import MLP
+from sgdrepro.network.paper import TABLE1, TABLE1_EPOCHS
+from sgdrepro.pipeline.config import load_config
+from sgdrepro.pipeline.project import ROOT
+from sgdrepro.pipeline.steps.network_claims import judge
+
+SHORT = dict(epochs=400, train_size=300, validation_size=400)
+
+
+def verdicts(result, reading):
+    entries = judge(result)["claims"]
+    return {entry["id"].rpartition(".")[2]: entry["verdict"] for entry in entries if entry["reading"] == reading}
+
+
+@pytest.fixture
+def like_the_paper():
+    """A result under config/cifar10.yaml whose curves pass through Table 1."""
+    config = load_config(yaml.safe_load((ROOT / "config/cifar10.yaml").read_text(encoding="utf-8")))
+    epoch = np.arange(1, 4001)
+    start = {"train_loss": 2, "train_error": 0.7, "validation_loss": 2, "validation_error": 0.7}
+    curves = {name: np.interp(epoch, [1, *TABLE1_EPOCHS], [start[name], *TABLE1[name]])[None] for name in TABLE1}
+    return {
+        "name": "network_training",
+        "kind": "network_training",
+        "seed": 0,
+        "settings": config.experiments["network_training"].model_dump(),
+        "conditions": {
+            "origin": {"official": True, "description": "CIFAR-10"},
+            "train_size": 50_000,
+            "validation_size": 10_000,
+        },
+        "epoch": epoch,
+        "curves": curves | {"norm": np.log(1 + epoch)[None]},
+        "probes": {"separable": np.array([[0, 1]])},
+        "diverged_at": [None],
+    }
+
+
+def test_digits_bear_only_on_our_own_entries(plan, run):
+    result = run(plan(**SHORT))
+    assert set(verdicts(result, "printed").values()) == {"not_run"}
+    ours = verdicts(result, "ours")
+    assert ours["train_loss"] == ours["train_error"] == ours["last_layer"] == "supported"
+
+
+def test_weight_decay_in_the_kernel_changes_the_verdicts(plan, run, monkeypatch):
+    backpropagate = MLP.backpropagate
+
+    def decaying(self, inputs, labels):
+        logits = backpropagate(self, inputs, labels)
+        self.gradient += 0.05 * self.weights
+        return logits
+
+    monkeypatch.setattr(MLP, "backpropagate", decaying)
+    ours = verdicts(run(plan(**SHORT)), "ours")
+    assert ours["train_loss"] == ours["train_error"] == ours["validation_loss"] == "inconclusive"
+
+
+def test_the_papers_own_numbers_pass_its_rules(like_the_paper):
+    assert set(verdicts(like_the_paper, "printed").values()) == {"supported"}
+    assert set(verdicts(like_the_paper, "ours").values()) == {"not_run"}
+
+
+def test_a_worse_validation_error_refutes_the_table(like_the_paper):
+    like_the_paper["curves"]["validation_error"] += 0.05
+    printed = verdicts(like_the_paper, "printed")
+    assert printed["table1"] == printed["final_error"] == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "verdict"),
+    [
+        (lambda result: result["conditions"]["origin"].update(official=False), "not_run"),
+        (lambda result: result["conditions"].update(train_size=1000), "not_run"),
+        (lambda result: result["settings"].update(widths=[16]), "not_run"),
+        (lambda result: result.update(epoch=np.arange(1, 400)), "inconclusive"),
+        (lambda result: result.update(diverged_at=[12]), "inconclusive"),
+    ],
+)
+def test_less_than_the_papers_experiment_decides_nothing(like_the_paper, spoil, verdict):
+    spoil(like_the_paper)
+    assert set(verdicts(like_the_paper, "printed").values()) == {verdict}
