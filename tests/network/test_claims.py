@@ -65,6 +65,12 @@ def test_the_papers_own_numbers_pass_its_rules(like_the_paper):
     assert set(verdicts(like_the_paper, "ours").values()) == {"not_run"}
 
 
+def test_validation_trends_count_only_once_the_training_set_is_fitted(like_the_paper):
+    like_the_paper["curves"]["train_error"] += 0.5
+    printed = verdicts(like_the_paper, "printed")
+    assert printed["validation_loss"] == printed["validation_error"] == "inconclusive"
+
+
 def test_a_worse_validation_error_refutes_the_table(like_the_paper):
     like_the_paper["curves"]["validation_error"] += 0.05
     printed = verdicts(like_the_paper, "printed")

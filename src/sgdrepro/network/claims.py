@@ -48,6 +48,7 @@ def claim(
     readings: tuple[Reading, ...] = ("printed", "ours"),
     control: Callable[[Run], Run] = frozen,
     limit: bool = False,
+    once_fitted: bool = False,
 ) -> Callable[[Rule], Rule]:
     """Declare a rule under each of its readings. The control's docstring says what it is."""
 
@@ -56,6 +57,9 @@ def claim(
 
             def check(run: Run, _: np.random.Generator, reading: Reading = reading) -> Trial:
                 _require_evidence(run, reading)
+                # The validation curves of a network that learns nothing drift, and could pass by chance.
+                if once_fitted and late(run["curves"]["train_error"]).max() > 0.01:
+                    raise NoEvidence("The training error stays above 1%, so the rule does not apply.", too_little=True)
                 return Trial(rule(run), rule(control(run)), str(control.__doc__))
 
             setting = "For ResNet-18 on CIFAR-10" if reading == "printed" else "For a smaller stand-in"
@@ -80,14 +84,14 @@ def train_error_vanishes(run: Run) -> Finding:
     return _at_least(run, right, 99.95, 99, "Late in the run {:.5g}% of the training examples are right")
 
 
-@claim("separable.figure1.validation_loss", "the validation loss rises after a while.", limit=True)
+@claim("separable.figure1.validation_loss", "the validation loss rises after a while.", limit=True, once_fitted=True)
 def validation_loss_rises(run: Run) -> Finding:
     loss = run["curves"]["validation_loss"]
     rise = late(loss) / early(loss)
     return _at_least(run, rise, 1.05, 1, "Over the last decade the validation loss grows by a factor of {:.3g}")
 
 
-@claim("separable.figure1.validation_error", "the validation error slowly improves.", ("printed",))
+@claim("separable.figure1.validation_error", "the validation error slowly improves.", ("printed",), once_fitted=True)
 def validation_error_improves(run: Run) -> Finding:
     return _at_least(run, _points_gained(run), 0.25, 0, _GAIN)
 
@@ -97,6 +101,7 @@ def validation_error_improves(run: Run) -> Finding:
     "the validation error does not follow the validation loss upwards.",
     ("ours",),
     control=forgetful,
+    once_fitted=True,
     limit=True,
 )
 def validation_error_holds(run: Run) -> Finding:

@@ -9,7 +9,7 @@ from sgdrepro.pipeline.jobs import Job
 from sgdrepro.pipeline.project import ROOT
 from sgdrepro.pipeline.settings.common import Context
 
-PAPER_PAGES = ("robust", "separable")  # the report copies their tables of inferred settings
+PAPER_PAGES = ("robust", "separable", "network")  # the report copies their tables of inferred settings
 
 
 @dataclass(frozen=True)
