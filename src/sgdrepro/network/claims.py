@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sgdrepro.ledger.claim import Claims, Finding, NoEvidence, Reading, Trial
-from sgdrepro.ledger.rules import PUBLISHED_FACTOR, agrees_with_published
+from sgdrepro.ledger.rules import PUBLISHED_FACTOR, Comparison, agrees_with_published
 from sgdrepro.network.paper import CAPTION_ERROR, TABLE1, TABLE1_EPOCHS, departures
 from sgdrepro.network.trends import MIN_EPOCHS, early, late
 
@@ -124,20 +124,12 @@ def last_layer_diverges(run: Run) -> Finding:
 
 @claim("separable.figure1.final_error", "the final validation error is 8.3%.", ("printed",))
 def final_error_agrees(run: Run) -> Finding:
-    final = run["curves"]["validation_error"][:, TABLE1_EPOCHS[-1] - 1].mean(keepdims=True)
-    ratios = {"validation_error": final / CAPTION_ERROR}
-    return agrees_with_published(ratios, fitted=False, factor=VALIDATION_FACTOR)
+    return _agrees(run, "validation_error", TABLE1_EPOCHS[-1:], (CAPTION_ERROR,))
 
 
 @claim("separable.table1", "losses and errors at epochs 50 to 4,000 are those of Table 1.", ("printed",))
 def table_agrees(run: Run) -> Finding:
-    findings = []
-    for name, theirs in TABLE1.items():
-        ours = run["curves"][name][:, np.subtract(TABLE1_EPOCHS, 1)].mean(axis=0)
-        floor = PRINTED_AS_ZERO if name == "train_error" else 0
-        factor = VALIDATION_FACTOR if name.startswith("validation") else PUBLISHED_FACTOR
-        ratios = {name: np.maximum(ours, floor) / np.maximum(theirs, floor)}
-        findings.append(agrees_with_published(ratios, fitted=False, factor=factor))
+    findings = [_agrees(run, name, TABLE1_EPOCHS, theirs) for name, theirs in TABLE1.items()]
     worst = min(findings, key=lambda finding: finding.details["slack"])
     row = worst.details["tightest"]
     return Finding(
@@ -154,6 +146,14 @@ _GAIN = "Over the last decade the validation accuracy changes by {:+.2f} percent
 def _points_gained(run: Run) -> np.ndarray:
     error = run["curves"]["validation_error"]
     return 100 * (early(error) - late(error))
+
+
+def _agrees(run: Run, name: str, epochs: tuple[int, ...], theirs: tuple[float, ...]) -> Finding:
+    floor = PRINTED_AS_ZERO if name == "train_error" else 0
+    published = np.array([epochs, np.maximum(theirs, floor)])
+    comparison = Comparison.of(run["epoch"], np.maximum(run["curves"][name], floor), published)
+    factor = VALIDATION_FACTOR if name.startswith("validation") else PUBLISHED_FACTOR
+    return agrees_with_published({name: comparison}, fitted=False, factor=factor)
 
 
 def _require_evidence(run: Run, reading: Reading) -> None:
