@@ -50,6 +50,7 @@ for group, families in sweeps.items():
             [group, label, *(f"{x[bad].min():,.0f}" if bad.any() else "never" for bad in (overshoots, diverged))]
         )
     panel.axes.legend(loc="lower left")
+    gap.axes.set_ylim(bottom=max(gap.axes.get_ylim()[0], 1e-3), top=max(gap.axes.dataLim.y1, 1) * 1.5)
 
 for group, cases in schedules.items():
     title, axis = ("Separable data", "loss L") if group == "separable" else ("Control: not separable", "L − min L")
