@@ -90,6 +90,17 @@ experiments:
       conditioning: {title: Conditioning, vary: {covariance: [1, 3, 10, 30, 100, 1000]}}
       step: {title: Step, vary: {step0: [0.1, 0.3, 1, 3, 10, 30, 100, 1000]}}
 
+  robust_coverage:
+    kind: robust_coverage
+    d: 10
+    n: 2000
+    replications: 500
+    panels:
+      clean: {eta: 0}
+      intercept: {eta: 0.3, covariance: harmonic, intercept: true}
+      majority: {eta: 0.6, n: 5000}
+      dependent: {eta: 0.3, dependence: 0.3, replications: 50}
+
   robust_limits:
     kind: robust_limits
     d: 10

@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sgdrepro.pipeline.results import load_results as load_results
+    from sgdrepro.robust.estimator import RobustSGDRegressor as RobustSGDRegressor
+    from sgdrepro.separable.estimator import FixedRateSGDClassifier as FixedRateSGDClassifier
     from sgdrepro.separable.margin import NotSeparableError as NotSeparableError
     from sgdrepro.separable.margin import max_margin as max_margin
 
 EXPORTS = {
+    "FixedRateSGDClassifier": "sgdrepro.separable.estimator",
     "NotSeparableError": "sgdrepro.separable.margin",
+    "RobustSGDRegressor": "sgdrepro.robust.estimator",
     "load_results": "sgdrepro.pipeline.results",
     "max_margin": "sgdrepro.separable.margin",
 }

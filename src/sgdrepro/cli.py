@@ -11,6 +11,8 @@ COMMANDS = (
     "reproduce",
     "claims",
     "schema",
+    "regress",
+    "separate",
 )
 
 

@@ -18,7 +18,7 @@ from sgdrepro.separable.summary import summarise
 Tree = dict[str, Any]
 Statistic = Callable[[Tree, float], Interval]  # of one case, at an error rate
 CLAIMS = Claims(inequalities.CLAIMS)
-RATES = ("separable_rates", "separable_sweep")
+RATES = ("separable_rates", "separable_sweep", "separable_table")
 SETTLING_TIMES = 100  # a run is evidence on a limit once it lasts this many times K/(ηγ²) steps
 COVERED = r"Separable data, minibatches that partition it, and a run of at least $100K/(\eta\gamma^2)$ steps."
 EQ4 = COVERED + " A step within eq. 4."

@@ -6,6 +6,7 @@ from typing import Any
 from sgdrepro.ledger.claim import Claim, merge_entries
 from sgdrepro.network import claims as network
 from sgdrepro.robust import claims as robust
+from sgdrepro.robust import coverage_claim
 from sgdrepro.separable import claims as separable
 
 
@@ -17,7 +18,7 @@ def _place(claim: Claim) -> tuple[str, int, int, str, bool]:
     return paper, rank, int(re.sub(r"\D", "", name) or 0), claim.id, claim.reading != "printed"
 
 
-CLAIMS = sorted([*robust.CLAIMS, *separable.CLAIMS, *network.CLAIMS], key=_place)
+CLAIMS = sorted([*robust.CLAIMS, *coverage_claim.CLAIMS, *separable.CLAIMS, *network.CLAIMS], key=_place)
 
 
 def merge(parts: list[dict[str, Any]]) -> dict[str, Any]:

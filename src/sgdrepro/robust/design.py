@@ -1,0 +1,105 @@
+"""Scaled rows, in memory or in blocks from elsewhere, and the two kinds of sweep that a fit makes over them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from sgdrepro.robust import sgd
+from sgdrepro.robust.scaling import Scaling, chunks
+
+Block = tuple[np.ndarray, np.ndarray]
+Blocks = Callable[[], Iterable[Block]]  # each call gives all the rows; each block is a fair sample of them
+
+_MAX_NEIGHBOURS = 20_000  # they give a density to 0.7%, in constant memory
+
+
+@dataclass(frozen=True)
+class Survey:
+    """How some estimates compare with a reference. Each array has an entry for each estimate."""
+
+    gain: np.ndarray  # the reference's mean absolute residual, less the estimate's
+    loss: np.ndarray  # the mean absolute residual
+    scale: np.ndarray  # 1/(2p), with p the residuals' density at zero. It is √(π/2) σ/κ in the paper's model
+
+
+@dataclass(frozen=True)
+class Design:
+    blocks: Blocks
+    n: int
+    d: int
+    rank: int
+    whitened: bool
+
+    @classmethod
+    def of(cls, X: np.ndarray, y: np.ndarray, scaling: Scaling) -> "Design":
+        Z = scaling.apply(X)
+        return cls(lambda: [(Z, y)], len(y), Z.shape[1], scaling.rank or Z.shape[1], scaling.matrix is not None)
+
+    @classmethod
+    def streamed(cls, blocks: Blocks, n: int, d: int, scaling: Scaling) -> "Design":
+        def scaled() -> Iterator[Block]:
+            return ((scaling.apply(X), y) for X, y in blocks())
+
+        d += scaling.intercept
+        return cls(scaled, n, d, scaling.rank or d, scaling.matrix is not None)
+
+    @cached_property
+    def size(self) -> float:
+        """R²/d, the mean square of an entry, by which a step must be divided."""
+        if self.whitened:
+            return 1.0
+        return sum(float(np.vdot(Z, Z)) for Z, _ in self.blocks()) / (self.n * self.d) or 1.0
+
+    @property
+    def neighbours(self) -> int:
+        """How many of the smallest residuals measure their density, at Hall and Sheather's rate."""
+        return min(round(max(self.n - self.rank, 1) ** (2 / 3)), _MAX_NEIGHBOURS)
+
+    def sample(self, size: int, rng: np.random.Generator | None) -> "Design":
+        """At most `size` rows, in memory: the first ones, if there is no generator."""
+        Z, y = next(iter(self.blocks()))
+        rows = slice(size) if rng is None or size >= len(y) else rng.choice(len(y), size, replace=False)
+        Z, y = Z[rows], y[rows]
+        return replace(self, blocks=lambda: [(Z, y)], n=len(y))
+
+    def run(self, state: sgd.State, steps: Sequence[float], passes: int, rng: np.random.Generator | None) -> sgd.State:
+        """Eq. 2 with each γ0 in `steps`. Rows are shuffled if there is a generator."""
+        methods = [sgd.Method(step) for step in steps]
+        together = max(1, (1 << 18) // self.n)  # passes over a small table share a call
+        for done in range(0, passes, together):
+            repeats = min(together, passes - done)
+            for Z, y in self.blocks():
+                order = None
+                if rng is not None or repeats > 1:
+                    orders = np.tile(np.arange(len(y)), (repeats, 1))
+                    order = (orders if rng is None else rng.permuted(orders, axis=1, out=orders)).ravel()
+                state, _ = sgd.advance(state, methods, Z, y, order=order)
+        return state
+
+    def survey(self, reference: np.ndarray, estimates: np.ndarray) -> Survey:
+        gain, loss = np.zeros((2, len(estimates)))
+        # An exact fit passes through `rank` rows, whose residuals say nothing about the density.
+        kept = min(self.rank + self.neighbours, self.n)
+        smallest, pending = [np.empty((len(estimates), 0))], 0
+        directions = np.vstack([reference, estimates - reference])
+        for Z, y in self.blocks():
+            for rows in chunks(Z):
+                products = directions @ Z[rows].T
+                residuals, moves = y[rows] - products[0], products[1:]
+                # Clipping leaves |r| − |r − move| as it is, and keeps a huge outlier from rounding it away.
+                reach = np.abs(moves)
+                near = np.minimum(np.maximum(residuals, -reach), reach)
+                gain += (np.abs(near) - np.abs(near - moves)).sum(axis=1)
+                smallest.append(np.abs(residuals - moves))
+                loss += (smallest[-1] / self.n).sum(axis=1)
+                pending += len(residuals)
+                if pending > 8 * kept:
+                    smallest, pending = [_least(smallest, kept)], 0
+        width = _least(smallest, kept).max(axis=1)
+        return Survey(gain / self.n, loss, width * max(self.n - self.rank, 1) / self.neighbours)
+
+
+def _least(parts: list[np.ndarray], count: int) -> np.ndarray:
+    return np.partition(np.hstack(parts), count - 1, axis=1)[:, :count]
