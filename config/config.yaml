@@ -92,14 +92,12 @@ experiments:
 
   robust_coverage:
     kind: robust_coverage
-    d: 10
-    n: 2000
-    replications: 500
+    d: 20
+    n: 5000
+    replications: 400
     panels:
-      clean: {eta: 0}
       intercept: {eta: 0.3, covariance: harmonic, intercept: true}
-      majority: {eta: 0.6, n: 5000}
-      dependent: {eta: 0.3, dependence: 0.3, replications: 50}
+      majority: {eta: 0.6}
 
   robust_limits:
     kind: robust_limits

@@ -47,9 +47,9 @@ sheet.finish(
 )
 
 # %% [markdown]
-# Outliers that depend on $x$ move the minimum of the loss, and the intervals then surround the wrong point.
 # With an intercept, one-sided outliers shift the fit off the noise's peak, so the scale is rightly above $s$.
-# The intercept itself is biased there, and is not counted.
+# The intercept itself is biased there, and is not counted. Outliers that depend on $x$ move the minimum of the
+# loss, and the intervals then surround the wrong point: add a panel with `dependence: 0.3` to see it.
 
 # %%
 table(["case", "n", "fits", "covered at 95%", "error / sharp limit"], rows)

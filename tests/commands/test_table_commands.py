@@ -152,6 +152,11 @@ def test_separate_finds_the_known_margin(call):
     assert 0 < found["sgd"]["margin_gap"][-1] < found["sgd"]["margin_gap"][20]
 
 
+def test_labels_that_look_the_same_are_one_class(call):
+    _, found = call("a,y\n1,\u00e9\n2, e\u0301\n-1,b\n", "--steps", "10", command="separate")
+    assert found["classes"] == ["b", "é"] and found["margin"] == pytest.approx(1)
+
+
 def test_separate_says_when_there_is_no_margin(call):
     status, found = call(iris(slice(50, 150)), "--steps", "1e3", command="separate")
     assert (status, found["separable"], found["margin"]) == (1, False, None)

@@ -55,14 +55,15 @@ def _fit(options: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
 
         with tabular.progress("fitting", " rows visited") as bar:
 
-            def blocks() -> Iterator[Any]:
+            def blocks() -> Iterator[tuple[Any, Any]]:
                 for X, y in spool.blocks():
                     bar.update(len(y))
                     yield X, y
 
             whitening = Scaling.of((X for X, _ in blocks()), options.intercept)
             if spool.count == 1:
-                design = Design.of(*next(blocks()), whitening)
+                X, y = next(blocks())
+                design = Design.of(X, y, whitening)
             else:
                 design = Design.streamed(blocks, spool.n, len(table.features), whitening)
             fit = Fit.of(design, whitening, rng)

@@ -105,7 +105,7 @@ class RobustSGDRegressor(RegressorMixin, LinearEstimator):
         state = design.run(self._state, [self.step0_], 1, None)
         self._adopt(state, X, design.n + (0 if first else self.n_steps_))
         for stale in ("converged_", "uncertainty_", "coef_stderr_", "intercept_stderr_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -3,6 +3,7 @@
 import difflib
 import json
 import shlex
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,8 +23,13 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(map(quoted, names[:12])) + ", …" * (len(names) > 12)
 
 
+def composed(text: str) -> str:
+    """An accented letter can be stored in two ways that look the same."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
 def same_name(a: str, b: str) -> bool:
-    return a.strip().casefold() == b.strip().casefold()
+    return composed(a).casefold() == composed(b).casefold()
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute
 
 from sgdrepro.errors import UserError
-from sgdrepro.tables.layout import MAX_VALUES, Layout, listed, quoted
+from sgdrepro.tables.layout import MAX_VALUES, Layout, composed, listed, quoted
 from sgdrepro.tables.parquet import ParquetTable
 from sgdrepro.tables.text import MISSING, TextTable
 
@@ -97,8 +96,9 @@ class Table:
         return TextTable(io.TextIOWrapper(binary, self._layout.encoding), self._layout, self._labels)
 
     def _codes(self, column: pa.ChunkedArray, where: Callable[[int], str]) -> np.ndarray:
-        labels = pa.compute.utf8_trim_whitespace(column.fill_null(""))
-        for label in labels.unique().to_pylist():  # in order of appearance
+        encoded = column.fill_null("").combine_chunks().dictionary_encode()
+        labels, indices = list(map(composed, encoded.dictionary.to_pylist())), encoded.indices.to_numpy()
+        for place, label in enumerate(labels):  # in order of appearance
             if label in self._seen:
                 continue
             if label in MISSING or len(self._seen) == 2:
@@ -107,10 +107,10 @@ class Table:
                     problem = "the label is missing. Fill it in, or remove the row"
                 elif len({name.casefold() for name in (label, *self._seen)}) < 3:
                     problem += ", each spelt in one way"
-                row = pa.compute.index(labels, label).as_py()
+                row = int(np.argmax(indices == place))
                 raise UserError(f"{where(row)}, column {quoted(self.target)}: {problem}.")
             self._seen.append(label)
-        return pa.compute.index_in(labels, pa.array(self._seen, pa.string())).to_numpy()
+        return np.array([self._seen.index(label) for label in labels])[indices]
 
     @contextmanager
     def _naming_the_file(self) -> Iterator[None]:

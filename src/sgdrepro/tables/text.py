@@ -143,7 +143,8 @@ class TextTable:
                 f"{layout.option('decimal', other)}; if it groups thousands, save the file without it."
             )
         drop = f", or leave the column out with {layout.option('drop', self.columns.names[place])}"
-        return f"{quoted(cell)} is not a number. Write plain numbers{drop * (place != self.columns.target)}"
+        drop *= place != self.columns.target
+        return f"{quoted(cell)} is not a number. Write numbers without units or thousands separators{drop}"
 
 
 def _is_number(cell: str, decimal: str) -> bool:

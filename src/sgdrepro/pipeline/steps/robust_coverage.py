@@ -6,8 +6,9 @@ import numpy as np
 
 from sgdrepro.pipeline.steps.robust_data import replications
 from sgdrepro.robust.bounds import sharp_limit
+from sgdrepro.robust.draws import Draws
 from sgdrepro.robust.fit import Fit
-from sgdrepro.robust.model import Draws, Model
+from sgdrepro.robust.model import Model
 
 Tree = dict[str, Any]
 
