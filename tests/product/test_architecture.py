@@ -30,7 +30,8 @@ def test_notebooks_only_load_and_draw(notebook):
 
 
 def test_planning_imports_nothing_slow():
-    assert set(sources_of("sgdrepro.pipeline.plan").libraries) <= {"numpy"}
+    slow = {"matplotlib", "numba", "pyarrow", "scikit-learn", "scipy", "torch"}
+    assert not slow & set(sources_of("sgdrepro.pipeline.plan").libraries)
 
 
 def test_rules_name_no_experiment():

@@ -1,9 +1,13 @@
 """Execute one notebook on one experiment's result."""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+
+# Notebooks never use this optional checker of jsonschema's, whose import takes a third of a figure's time.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 import jupytext
 import nbformat
