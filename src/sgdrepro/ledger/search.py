@@ -57,6 +57,11 @@ class Range:
         return f"{'±' * (self.spacing == 'signed')}[{self.low:g}, {self.high:g}]"
 
 
+def hypot(m: Any, x: Any, y: Any) -> Any:
+    """`mpmath.fp` has none."""
+    return m.sqrt(x**2 + y**2)
+
+
 def inequality(sides: Statement, domain: Mapping[str, Range], rng: np.random.Generator) -> Trial:
     """Check left ≤ right, where `sides` returns (left, right)."""
     point = _worst(sides, domain, rng)

@@ -9,9 +9,10 @@ from typing import Any
 
 import mpmath
 import numpy as np
+from scipy.integrate import quad
 
 from sgdrepro.ledger.claim import Claims
-from sgdrepro.ledger.search import Range, identity, inequality, searched
+from sgdrepro.ledger.search import Range, hypot, identity, inequality, searched
 from sgdrepro.robust import bounds
 from sgdrepro.robust.landscape import Landscape
 from sgdrepro.robust.outliers import Outliers
@@ -57,10 +58,20 @@ def _landscape(m: Any, sigma: Any, eta: Any, b: Any) -> Any:
     return Landscape(sigma, Outliers.of(eta, b)) if m is mpmath.fp else _AsPrinted(m, sigma, eta, b)
 
 
+def _gaussian_integral(m: Any, of: Any, edges: list[Any]) -> Any:
+    """∫ of(u) φ(u) du, over intervals on which it is smooth."""
+
+    def integrand(u: Any) -> Any:
+        return of(u) * m.exp(-u * u / 2)
+
+    total = quad(integrand, edges[0], edges[-1], points=edges[1:-1])[0] if m is mpmath.fp else m.quad(integrand, edges)
+    return total / m.sqrt(2 * m.pi)
+
+
 def _curvature(m: Any, f: Any, z: Any, angle: Any) -> Any:
     """f's second difference at δ = (z, 0), with H = I, along the direction at `angle` to δ."""
-    h = m.eps**0.25 * m.hypot(f.sigma, z)
-    along = [f.excess(m.hypot(z + t * m.cos(angle), t * m.sin(angle))) for t in (-h, 0, h)]
+    h = m.eps**0.25 * hypot(m, f.sigma, z)
+    along = [f.excess(hypot(m, z + t * m.cos(angle), t * m.sin(angle))) for t in (-h, 0, h)]
     return (along[0] - 2 * along[1] + along[2]) / h**2
 
 
@@ -71,10 +82,10 @@ def _curvature(m: Any, f: Any, z: Any, angle: Any) -> Any:
     MODEL, identity, MILD_LAW | {"z": Range(1e-2, 1e2)},
 )  # fmt: skip
 def lemma1(m: Any, sigma: Any, eta: Any, b: Any, z: Any) -> tuple[Any, ...]:
-    s = m.hypot(sigma, z)
+    s = hypot(m, sigma, z)
 
     def by_quadrature(b: Any) -> Any:
-        return m.quad(lambda u: abs(b + s * u) * m.npdf(u), [-12, max(-b / s, -11), 0, 12])
+        return _gaussian_integral(m, lambda u: abs(b + s * u), [-12, max(-b / s, -11), 0, 12])
 
     truth = (1 - eta) * by_quadrature(0) + eta * by_quadrature(b)
     return _landscape(m, sigma, eta, b).value(z), truth, truth
@@ -130,7 +141,7 @@ def hessian(m: Any, sigma: Any, eta: Any, b: Any, z: Any, angle: Any, printed: b
         half = 2 if printed else 1
         inside = f.mean(lambda b, s, hit: hit * (1 / s - (1 - b**2 / (half * s**2)) * (z * v[0]) ** 2 / s**3), z)
         formula = m.sqrt(2 / m.pi) * inside
-    return formula, _curvature(m, f, z, angle), 1 / m.hypot(sigma, z)
+    return formula, _curvature(m, f, z, angle), 1 / hypot(m, sigma, z)
 
 
 @stated(
@@ -233,9 +244,9 @@ def recursion(m: Any, delta: Any, gamma: Any, factor: int = 2) -> tuple[Any, ...
     """E δ1² for d = H = σ = 1 and no outliers, where the residual is positive with probability Φ(−xδ)."""
 
     def after_step(x: Any) -> Any:
-        return m.npdf(x) * sum((delta + sign * gamma * x) ** 2 * m.ncdf(-sign * x * delta) for sign in (1, -1))
+        return sum((delta + sign * gamma * x) ** 2 * m.ncdf(-sign * x * delta) for sign in (1, -1))
 
-    truth = 2 * m.quad(after_step, [0, 12])
+    truth = 2 * _gaussian_integral(m, after_step, [0, 3, 12])
     return delta**2 + gamma**2 - factor * gamma * _landscape(m, 1, 0, 1).alpha(delta) * delta**2, truth, truth
 
 

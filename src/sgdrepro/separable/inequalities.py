@@ -10,7 +10,7 @@ import mpmath
 import numpy as np
 
 from sgdrepro.ledger.claim import Claims, Reading
-from sgdrepro.ledger.search import Range, inequality, searched
+from sgdrepro.ledger.search import Range, hypot, inequality, searched
 from sgdrepro.separable import bounds
 from sgdrepro.separable.losses import LOSSES
 
@@ -29,7 +29,7 @@ def _pair(m: Any, r1: Any, r2: Any, angle: Any) -> tuple[np.ndarray, Any, Any]:
     points = np.array([[r1, 0], [r2 * m.cos(angle), r2 * m.sin(angle)]])
     edge = points[1] - points[0]
     gamma = _norm(m, points[0] + edge * min(max(-(points[0] @ edge) / (edge @ edge), 0), 1))
-    return points, gamma, m.sqrt((r1**2 + r2**2) / 2 + m.hypot((r1**2 - r2**2) / 2, points[0] @ points[1]))
+    return points, gamma, m.sqrt((r1**2 + r2**2) / 2 + hypot(m, (r1**2 - r2**2) / 2, points[0] @ points[1]))
 
 
 def _pull(m: Any, loss: str, u: Any) -> Any:

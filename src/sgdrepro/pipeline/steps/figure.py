@@ -35,7 +35,9 @@ def render(name: str, style: dict[str, Any], result: dict[str, Any], notebook: P
             progress_bar=False,
             start_timeout=300,
             kernel_manager_class=_private_kernel(folder),
-            extra_arguments=["--HistoryManager.enabled=False"],
+            # The kernel lives for seconds: it needs no history, no garbage collection and no orderly end.
+            extra_arguments=["--HistoryManager.enabled=False", "--IPKernelApp.exec_lines=import gc; gc.disable()"],
+            shutdown_kernel="immediate",
         )
         saved = folder / "published"
         files = {path.relative_to(saved).as_posix(): path.read_bytes() for path in saved.rglob("*") if path.is_file()}
