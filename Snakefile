@@ -17,6 +17,7 @@ include: "workflow/rules/runs.smk"
 include: "workflow/rules/bounds.smk"
 include: "workflow/rules/claims.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/bundle.smk"
 
 
 # Publishing has no output, so it always runs: in a fresh clone the committed figures would look up to date.
@@ -42,3 +43,7 @@ onstart:
 
 onsuccess:
     print(wiring.summary(), file=sys.stderr)
+
+
+onerror:
+    print(wiring.advice(), file=sys.stderr)

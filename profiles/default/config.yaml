@@ -6,9 +6,13 @@ drop-metadata: true
 nolock: true
 rerun-incomplete: true
 
-# Declared memory limits nothing until there is a total. Raise it with `--resources mem_mb=16000`.
+# The memory that jobs on this machine may take together; a larger job runs alone. Replace it with
+# `--resources mem_mb=16000`. It has a name of its own because this profile also applies on a cluster,
+# where a total on `mem_mb` would cap what each job asks for.
 resources:
-  mem_mb: 3600
+  local_mb: 3600
+set-resource-scopes:
+  local_mb: local
 
 scheduler: greedy
 show-failed-logs: true

@@ -13,6 +13,9 @@ COMMANDS = (
     "schema",
     "regress",
     "separate",
+    "verify",
+    "compare",
+    "cache",
 )
 
 

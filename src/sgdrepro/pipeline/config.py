@@ -48,6 +48,15 @@ class Style(Section):
     """Whether the authors' curves are drawn faintly behind ours."""
 
 
+class Bundle(Section):
+    """What the target `bundle` adds on request. Nothing here changes a result."""
+
+    wheels: bool = False
+    """Every locked package, for this platform and Python, so that the bundle installs with no network."""
+    user_data: bool = False
+    """The rows of your own tables. Otherwise only each file's name and checksum are recorded."""
+
+
 class Config(Section):
     format: Annotated[Index, Field(ge=1, le=1), allowing("1, the only format that this version reads")] = 1
     seed: Index = 0
@@ -58,7 +67,10 @@ class Config(Section):
     """The experiments to run. By default those that your file adds or, if it adds none, all."""
     style: Style = Field(default_factory=Style)
     execution: Execution = Field(default_factory=Execution)
-    experiments: dict[Name, Annotated[AnyExperiment, Field(discriminator="kind")]] = Field(default_factory=dict)
+    bundle: Bundle = Field(default_factory=Bundle)
+    experiments: dict[Name, Annotated[AnyExperiment, Field(discriminator="kind")]] = Field(
+        default_factory=dict
+    )
 
     @model_validator(mode="before")
     @classmethod

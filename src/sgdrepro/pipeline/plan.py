@@ -6,6 +6,7 @@ from typing import Any
 
 from sgdrepro.pipeline.config import Config
 from sgdrepro.pipeline.jobs import Job
+from sgdrepro.pipeline.outside import local_data, with_places
 from sgdrepro.pipeline.project import ROOT
 from sgdrepro.pipeline.settings.common import Context
 
@@ -26,6 +27,13 @@ class Plan:
         self.config = config
         # Experiments outside `run` are planned too, since each is a target by name.
         self.chains = {name: self._chain(name) for name in config.experiments}
+        self.local_data = {name: local_data(name, chain.result) for name, chain in self.chains.items()}
+        # The resolved config as it is published: it says nowhere where the user's files lie.
+        self.settings = config.resolved()
+        self.settings["experiments"] = {
+            name: with_places(settings, self.local_data[name])
+            for name, settings in self.settings["experiments"].items()
+        }
         selected = [self.chains[name] for name in config.selected]
         self.ledger = Job(
             "ledger", "claims", "ledger:merge", inputs={"parts": [c.claims for c in selected if c.claims]}
@@ -38,7 +46,7 @@ class Plan:
             "report",
             "report:write",
             params={
-                "config": config.resolved(),
+                "config": self.settings,
                 "libraries": dict(sorted(libraries.items())),
                 "keys": {name: self.chains[name].result.key for name in config.selected},
             },
@@ -61,7 +69,7 @@ class Plan:
             items += [(self.ledger, "claims.json"), (self.report, None)]
         return {
             "output": str(output),
-            "config": self.config.resolved(),
+            "config": self.settings,
             "whole_run": not name,
             "current_keys": sorted(job.key for job in self.jobs),
             "items": [{"artifact": job.path, "key": job.key, "file": file} for job, file in items],

@@ -6,3 +6,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # The wheel carries the Snakefile and its folders inside the package.
 ROOT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parents[1]
 CACHE = Path("results")  # in the working directory
+WHEELS = CACHE / "wheels"  # kept for bundles that ask for them
+
+# Inside a bundle, which is laid out like a checkout.
+SOURCE = "src/sgdrepro"
+BUNDLED_CONFIG = "config/bundled.yaml"

@@ -45,7 +45,8 @@ def checksum(path: Path) -> str:
 @cache
 def sources_of(module: str, scripts: tuple[Path, ...] = ()) -> Sources:
     """Everything that `module` and `scripts` import, directly or not."""
-    pending = [module, *(name for script in scripts for name in _read(script)[0])]
+    # Every artifact passes through `store`, whether or not its step imports it.
+    pending = [module, "sgdrepro.pipeline.store", *(name for script in scripts for name in _read(script)[0])]
     seen: set[str] = set()
     files: set[Path] = set()
     while pending:
@@ -101,6 +102,11 @@ def _read(path: Path) -> tuple[list[str], list[Path]]:
         match node:
             case ast.Import():
                 names += [alias.name for alias in node.names]
+            case ast.ImportFrom(level=level) if level:
+                raise UserError(
+                    f"{path}, line {node.lineno}: cache keys do not follow a relative import; "
+                    "write `from sgdrepro… import …`"
+                )
             case ast.ImportFrom():
                 names += [f"{node.module}.{alias.name}" for alias in node.names]
             case ast.Assign(targets=[ast.Name(id="ASSETS")]):

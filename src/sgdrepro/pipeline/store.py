@@ -31,6 +31,9 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a full disk's error names no file
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -38,6 +41,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def write(path: Path, content: bytes) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(content)
+
+
+def remove_leftovers(path: Path) -> None:
+    """What writers of `path` left behind when they were killed."""
+    for leftover in path.parent.glob(f".{path.name}.*{PARTIAL}"):
+        leftover.unlink(missing_ok=True)
 
 
 def receipt_of(artifact: Path) -> Path:
@@ -78,7 +87,7 @@ def load(path: Path) -> dict[str, Any]:
         with zipfile.ZipFile(path) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
     if path.suffix == ".npz":
-        return check_format(_load_tree(path), path)
+        return check_format(load_tree(path), path)
     return check_format(json.loads(path.read_bytes()), path)
 
 
@@ -101,10 +110,10 @@ def _save_tree(file: IO[bytes], tree: dict[str, Any]) -> None:
     np.savez(file, allow_pickle=False, tree=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
 
 
-def _load_tree(path: Path) -> dict[str, Any]:
+def load_tree(file: Path | IO[bytes]) -> dict[str, Any]:
     import numpy as np
 
-    with np.load(path) as arrays:
+    with np.load(file) as arrays:
         return json.loads(
             arrays["tree"].tobytes(),
             object_hook=lambda node: arrays[node["$array"]] if "$array" in node else node,

@@ -1,5 +1,6 @@
 """What the Snakefile and its rules ask of a plan."""
 
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from sgdrepro.pipeline.config import load_config, output_folder
 from sgdrepro.pipeline.jobs import Job
 from sgdrepro.pipeline.plan import Plan
 from sgdrepro.pipeline.project import CACHE
+from sgdrepro.publish.packing_list import packing_list
 
 
 class Wiring:
@@ -29,7 +31,9 @@ class Wiring:
                 dry_run = workflow.output_settings.dryrun
                 if not dry_run:
                     guard.lock_cache()
+                    guard.tie_bytecode_to_content()
                 guard.discard_damaged((Path(job.path) for job in self.plan.jobs), dry_run=dry_run)
+            self._earlier_bundle = _identity(self.output / "bundle.zip")
         except (UserError, OSError) as error:
             sys.exit(f"error: {error}")
 
@@ -42,6 +46,8 @@ class Wiring:
     def resources(self, stage: str) -> dict[str, Callable[[Any], int]]:
         return {
             "mem_mb": lambda wildcards: self._job(stage, wildcards).mem_mb,
+            # The same again, for the total in profiles/default. A total on `mem_mb` would also cap a cluster's jobs.
+            "local_mb": lambda wildcards: self._job(stage, wildcards).mem_mb,
             "runtime": lambda wildcards: self._job(stage, wildcards).minutes,
             "gpu": lambda wildcards: self._job(stage, wildcards).gpus,
         }
@@ -58,6 +64,7 @@ class Wiring:
         specs = {job.spec_path: job.spec() for job in self.plan.jobs}
         for name in [None, *self.plan.chains]:
             specs[self.publication_spec(name)] = self.plan.publication(self.output, name)
+        specs[self.publication_spec("bundle")] = self.plan.publication(self.output) | packing_list(self.plan)
         try:
             for path, spec in specs.items():
                 store.write(Path(path), store.to_json(spec))
@@ -66,6 +73,12 @@ class Wiring:
 
     def summary(self) -> str:
         """The last lines of a run."""
+        bundle = self.output / "bundle.zip"
+        if not bundle.exists() or _identity(bundle) == self._earlier_bundle:
+            return self._published()
+        return f"{self._published()}\nBundle:  {bundle} ({bundle.stat().st_size / 1e6:.1f} MB)"
+
+    def _published(self) -> str:
         record = self.output / "run.json"
         files = store.load(record)["files"] if record.exists() else {}
         if files.get("report.html", {}).get("key") != self.plan.report.key:
@@ -78,7 +91,18 @@ class Wiring:
             f"Report:  {self.output / 'report.html'}"
         )
 
+    def advice(self) -> str:
+        """The last lines of a failed run. A full disk leaves the job's own log empty."""
+        full = shutil.disk_usage(CACHE).free < 10**7
+        cause = f"The disk that holds {CACHE}/ is full; `sgdrepro cache --prune` may free some.\n" * full
+        return f"{cause}Finished jobs are kept: once the cause is mended, the same command continues."
+
     def _job(self, stage: str, wildcards: Any) -> Job:
         if (stage, wildcards.job) not in self._jobs:
             sys.exit(f"error: {wildcards.job} is no job of this config and source. Did either change in mid-run?")
         return self._jobs[stage, wildcards.job]
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """Changes whenever the file is written again."""
+    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None

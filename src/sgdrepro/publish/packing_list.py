@@ -1,0 +1,54 @@
+"""What a bundle needs to know of a plan. The workflow writes it down, so that the bundle is of that very run."""
+
+from pathlib import Path
+from typing import Any
+
+from sgdrepro.pipeline.config import output_folder
+from sgdrepro.pipeline.jobs import Job
+from sgdrepro.pipeline.outside import is_outside_data
+from sgdrepro.pipeline.plan import Plan
+from sgdrepro.pipeline.project import BUNDLED_CONFIG, ROOT, SOURCE
+
+
+def packing_list(plan: Plan) -> dict[str, Any]:
+    config, jobs = plan.config, plan.needs()
+    data = [local for name in config.selected for local in plan.local_data[name]]
+
+    def is_included(job: Job) -> bool:
+        return not is_outside_data(job) or (config.bundle.user_data and "table" in job.files)
+
+    def project_files(job: Job) -> dict[str, str]:
+        files = {} if is_outside_data(job) else job.files
+        return {path.relative_to(ROOT).as_posix(): job.file_checksums[argument] for argument, path in files.items()}
+
+    sources = {f"{SOURCE}/{name}": sha256 for job in jobs for name, sha256 in job.sources.files.items()}
+    return {
+        # `execution` moves no number, but it decides how the cached jobs are divided.
+        "settings": plan.settings | {"execution": config.execution.model_dump(mode="json", exclude_none=True)},
+        "folder": output_folder(config.model_copy(update={"output": None}), [Path(BUNDLED_CONFIG)]).as_posix(),
+        "wheels": config.bundle.wheels,
+        "inputs": {
+            local.place: {
+                "path": str(local.path),
+                "sha256": local.sha256,
+                "folder": local.path.is_dir(),
+                "included": is_included(local.job),
+            }
+            for local in data
+        },
+        "sources": sources | {name: sha256 for job in jobs for name, sha256 in project_files(job).items()},
+        "libraries": {name: version for job in jobs for name, version in job.sources.libraries.items()},
+        "jobs": [
+            {
+                "artifact": job.path,
+                "included": is_included(job),
+                "step": job.step,
+                "inputs": [
+                    *(parent.path for parent in job.parents),
+                    *project_files(job),
+                    *(local.place for local in data if local.job.path == job.path),
+                ],
+            }
+            for job in jobs
+        ],
+    }
