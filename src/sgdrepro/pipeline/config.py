@@ -68,9 +68,7 @@ class Config(Section):
     style: Style = Field(default_factory=Style)
     execution: Execution = Field(default_factory=Execution)
     bundle: Bundle = Field(default_factory=Bundle)
-    experiments: dict[Name, Annotated[AnyExperiment, Field(discriminator="kind")]] = Field(
-        default_factory=dict
-    )
+    experiments: dict[Name, Annotated[AnyExperiment, Field(discriminator="kind")]] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
