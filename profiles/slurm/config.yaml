@@ -1,0 +1,15 @@
+# ./run snakemake --profile profiles/slurm
+# Each job declares its memory, time, threads and GPUs. profiles/default applies on top of this one.
+executor: slurm
+jobs: 100
+
+# A shared file system may show a finished job's artifact late.
+latency-wait: 60
+
+# Most jobs take seconds, so the plugin's 40 would be most of the run.
+slurm-init-seconds-before-status-checks: 10
+
+# If your cluster needs them:
+# default-resources:
+#   slurm_account: my_account
+#   slurm_partition: my_partition
