@@ -74,7 +74,8 @@ class Project:
         return self.root / "out/tiny"
 
     def environment(self, **more: str) -> dict[str, str]:
-        return os.environ | {"PYTHONPATH": str(self.root / "src")} | more
+        # With bytecode on disk, as users have it.
+        return os.environ | {"PYTHONPATH": str(self.root / "src"), "PYTHONDONTWRITEBYTECODE": ""} | more
 
     def start(self, *arguments: str, cores: int = 2, config: str = "tiny.yaml", **options: Any) -> subprocess.Popen:
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores), "--configfile", config]

@@ -7,9 +7,14 @@ import subprocess
 import sys
 
 import numpy as np
-from workflow.support import STAGES, SWEEP
+import pytest
+import yaml
+from workflow.support import REPOSITORY, STAGES, SWEEP
 
 from sgdrepro import load_results
+from sgdrepro.pipeline.config import load_config
+from sgdrepro.pipeline.plan import Plan
+from sgdrepro.publish.packing_list import packing_list
 
 SCIENCE = ["arrays/sweep.npz", "sweep.csv", "sweep.png", "sweep.pdf", "claims.json"]
 
@@ -73,7 +78,7 @@ def test_a_parameter_changed_and_changed_back_recomputes_nothing_and_prune_remov
 
 def test_prune_deletes_nothing_if_a_config_is_wrong(warm):
     (warm.root / "wrong.yaml").write_text("sead: 3\n")
-    for name, cause in (("wrong.yaml", "Did you mean 'seed'"), ("absent.yaml", "not found")):
+    for name, cause in (("wrong.yaml", "Did you mean 'seed'"), ("absent.yaml", "No such file")):
         done = warm.sgdrepro("cache", name, "--prune")
         assert done.returncode == 2
         assert name in done.stderr
@@ -143,11 +148,20 @@ def test_an_edit_to_a_kernels_helper_counts_even_with_the_old_size_and_timestamp
     assert (warm.root / result).read_bytes() == from_warm
 
 
-def test_a_job_above_the_local_total_keeps_its_memory_and_is_not_refused(warm):
-    warm.configure({"n": 20_000_000, "d": 50, "passes": 2, "replications": 1}, execution={"max_memory_mb": 10**5})
-    [needed] = warm.plan("[job.mem_mb for job in plan.needs('sweep') if job.stage == 'runs']")
+def test_a_job_above_the_local_total_is_not_refused(warm):
+    warm.edit("src/sgdrepro/pipeline/settings/common.py", "needed = 300 +", "needed = 9000 +")
+    warm.configure(execution={"max_memory_mb": 16000})
+    [sample] = warm.artifacts("data")
+    sample.unlink()
 
-    text = warm.run("sweep", "--dry-run", "--quiet", "host").text
+    outcome = warm.run(str(sample.relative_to(warm.root)))
 
-    assert needed > 3600
-    assert f"mem_mb={needed}," in text
+    assert "local_mb=3600" in outcome.text
+    assert outcome.computed == ["data"]
+
+
+@pytest.mark.parametrize("name", ["config.yaml", "quick.yaml"])
+def test_a_resolved_config_gives_the_same_keys(name):
+    plan = Plan(load_config(yaml.safe_load((REPOSITORY / "config" / name).read_text())))
+    again = Plan(load_config(yaml.safe_load(yaml.safe_dump(packing_list(plan)["settings"], sort_keys=False))))
+    assert [job.path for job in again.needs()] == [job.path for job in plan.needs()]
