@@ -9,6 +9,9 @@ latency-wait: 60
 # Most jobs take seconds, so the plugin's 40 would be most of the run.
 slurm-init-seconds-before-status-checks: 10
 
+# Every cluster answers `squeue`. The plugin's default, `sacct`, waits for ever where there is no accounting.
+slurm-status-command: squeue
+
 # If your cluster needs them:
 # default-resources:
 #   slurm_account: my_account

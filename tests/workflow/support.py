@@ -1,12 +1,15 @@
 """A copy of the project in a temporary folder, on which the real workflow runs."""
 
+import io
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import time
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,6 +17,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+
+from sgdrepro.publish import archive
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 COPIED = (
@@ -161,3 +166,23 @@ def ended(process: subprocess.Popen) -> Iterator[subprocess.Popen]:
             if process.poll() is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
+
+
+def contents(path):
+    with zipfile.ZipFile(path) as packed:
+        return {name: packed.read(name) for name in packed.namelist()}
+
+
+def everything_in(files):
+    """Each file's bytes, with the archives among them opened."""
+    for name, content in files.items():
+        if name.endswith((".zip", ".npz")):
+            yield from everything_in({f"{name}/{n}": c for n, c in contents(io.BytesIO(content)).items()})
+        else:
+            yield name, content
+
+
+def without_installing(files):
+    """The bundle with a `run` that takes this interpreter, since the real one installs for minutes."""
+    script = f'tool=$1; shift; PYTHONPATH=$PWD/src exec {shlex.quote(sys.executable)} -m "$tool" "$@"\n'
+    return {name: content for name, content in files.items() if name != archive.SUMS} | {"run": script.encode()}

@@ -2,10 +2,8 @@
 
 import getpass
 import hashlib
-import io
 import json
 import re
-import shlex
 import shutil
 import socket
 import subprocess
@@ -15,29 +13,9 @@ from pathlib import Path
 
 import pytest
 from rocrate.rocrate import ROCrate
-from workflow.support import REPOSITORY, STAGES, Project
+from workflow.support import REPOSITORY, STAGES, Project, contents, everything_in, without_installing
 
 from sgdrepro.publish import archive
-
-
-def contents(path):
-    with zipfile.ZipFile(path) as packed:
-        return {name: packed.read(name) for name in packed.namelist()}
-
-
-def everything_in(files):
-    """Each file's bytes, with the archives among them opened."""
-    for name, content in files.items():
-        if name.endswith((".zip", ".npz")):
-            yield from everything_in({f"{name}/{n}": c for n, c in contents(io.BytesIO(content)).items()})
-        else:
-            yield name, content
-
-
-def without_installing(files):
-    """The bundle with a `run` that takes this interpreter, since the real one installs for minutes."""
-    script = f'tool=$1; shift; PYTHONPATH=$PWD/src exec {shlex.quote(sys.executable)} -m "$tool" "$@"\n'
-    return {name: content for name, content in files.items() if name != archive.SUMS} | {"run": script.encode()}
 
 
 @pytest.fixture(scope="module")

@@ -51,7 +51,9 @@ class Job:
 
     @cached_property
     def sources(self) -> Sources:
-        return sources_of(self.module, tuple(path for path in self.files.values() if path.suffix == ".py"))
+        scripts = tuple(path for path in self.files.values() if path.suffix == ".py" and self.stage != "data")
+        # Every artifact passes through `store`, whether or not its step imports it.
+        return sources_of(self.module, scripts, also=("sgdrepro.pipeline.store",))
 
     @cached_property
     def file_checksums(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sgdrepro.pipeline.jobs import Job
+from sgdrepro.pipeline.project import ROOT
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ def with_places(settings: Any, data: list[LocalData]) -> Any:
     if isinstance(settings, dict):
         return {key: with_places(value, data) for key, value in settings.items()}
     for local in data if isinstance(settings, str) else ():
-        if os.path.realpath(os.path.expanduser(settings)) == os.path.realpath(local.path):  # noqa: PTH111
+        # A packaged example is named from the project's root, wherever the workflow runs.
+        readings = (os.path.expanduser(settings), ROOT / settings)  # noqa: PTH111 (`Path` raises on text such as ~x)
+        if os.path.realpath(local.path) in map(os.path.realpath, readings):
             return local.place
     return settings

@@ -43,10 +43,9 @@ def checksum(path: Path) -> str:
 
 
 @cache
-def sources_of(module: str, scripts: tuple[Path, ...] = ()) -> Sources:
-    """Everything that `module` and `scripts` import, directly or not."""
-    # Every artifact passes through `store`, whether or not its step imports it.
-    pending = [module, "sgdrepro.pipeline.store", *(name for script in scripts for name in _read(script)[0])]
+def sources_of(module: str, scripts: tuple[Path, ...] = (), also: tuple[str, ...] = ()) -> Sources:
+    """Everything that `module`, `scripts` and the modules in `also` import, directly or not."""
+    pending = [module, *also, *(name for script in scripts for name in _read(script)[0])]
     seen: set[str] = set()
     files: set[Path] = set()
     while pending:
