@@ -5,15 +5,7 @@ import subprocess
 
 from workflow.support import Project
 
-ON_SLURM = ["--profile", "profiles/slurm", "--slurm-init-seconds-before-status-checks", "2"]
-ON_SLURM += ["--seconds-between-status-checks", "2"]
-    "--profile",
-    "profiles/slurm",
-    "--slurm-init-seconds-before-status-checks",
-    "2",
-    "--seconds-between-status-checks",
-    "2",
-]
+ON_SLURM = ["--profile=profiles/slurm", "--slurm-init-seconds-before-status-checks=2"]
 
 
 def submitted():
