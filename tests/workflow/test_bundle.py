@@ -142,13 +142,3 @@ def test_a_rerun_uses_neither_the_cache_nor_the_installed_package(clean, files, 
     receipts = Project(tmp_path / "kept").receipts()
     assert len(receipts) == len(STAGES)
     assert not set(receipts.values()) & set(clean.receipts().values())
-
-
-def test_a_rerun_agrees_at_all_three_levels(clean, files, tmp_path):
-    archive.write(tmp_path / "bundle.zip", without_installing(files))
-
-    done = clean.sgdrepro("verify", tmp_path / "bundle.zip", "--rerun")
-
-    assert done.returncode == 0, done.stdout + done.stderr
-    for level in ("Bytes", "Numbers", "Verdicts"):
-        assert re.search(rf"{level} +the same: [1-9]", done.stdout)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -156,7 +157,7 @@ def test_a_job_above_the_local_total_is_not_refused(warm):
 
     outcome = warm.run(str(sample.relative_to(warm.root)))
 
-    assert "local_mb=3600" in outcome.text
+    assert re.search(r"Provided resources: local_mb.*3600", outcome.text)
     assert outcome.computed == ["data"]
 
 

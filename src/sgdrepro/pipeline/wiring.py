@@ -1,5 +1,6 @@
 """What the Snakefile and its rules ask of a plan."""
 
+import os
 import shutil
 import sys
 from collections import Counter
@@ -38,7 +39,13 @@ class Wiring:
             sys.exit(f"error: {error}")
 
     def inputs(self, stage: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: [parent.path for parent in self._job(stage, wildcards).parents]
+        def paths(wildcards: Any) -> list[str]:
+            job = self._job(stage, wildcards)
+            needed = [parent.path for parent in job.parents]
+            # Snakemake would rerun a finished job when a lost input is replaced, although its key stands.
+            return list(filter(os.path.exists, needed)) if Path(job.path).exists() else needed
+
+        return paths
 
     def threads(self, stage: str) -> Callable[[Any], int]:
         return lambda wildcards: self._job(stage, wildcards).threads
