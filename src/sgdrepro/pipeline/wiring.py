@@ -73,8 +73,9 @@ class Wiring:
             specs[self.publication_spec(name)] = self.plan.publication(self.output, name)
         specs[self.publication_spec("bundle")] = self.plan.publication(self.output) | packing_list(self.plan)
         try:
-            for path, spec in specs.items():
-                store.write(Path(path), store.to_json(spec))
+            for path, content in zip(map(Path, specs), map(store.to_json, specs.values()), strict=True):
+                if not path.exists() or path.read_bytes() != content:
+                    store.write(path, content)
         except OSError as error:
             sys.exit(f"error: {error}")
 
