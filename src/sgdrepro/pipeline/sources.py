@@ -43,9 +43,9 @@ def checksum(path: Path) -> str:
 
 
 @cache
-def sources_of(module: str, scripts: tuple[Path, ...] = ()) -> Sources:
-    """Everything that `module` and `scripts` import, directly or not."""
-    pending = [module, *(name for script in scripts for name in _read(script)[0])]
+def sources_of(module: str, scripts: tuple[Path, ...] = (), also: tuple[str, ...] = ()) -> Sources:
+    """Everything that `module`, `scripts` and the modules in `also` import, directly or not."""
+    pending = [module, *also, *(name for script in scripts for name in _read(script)[0])]
     seen: set[str] = set()
     files: set[Path] = set()
     while pending:
@@ -101,6 +101,11 @@ def _read(path: Path) -> tuple[list[str], list[Path]]:
         match node:
             case ast.Import():
                 names += [alias.name for alias in node.names]
+            case ast.ImportFrom(level=level) if level:
+                raise UserError(
+                    f"{path}, line {node.lineno}: cache keys do not follow a relative import; "
+                    "write `from sgdrepro… import …`"
+                )
             case ast.ImportFrom():
                 names += [f"{node.module}.{alias.name}" for alias in node.names]
             case ast.Assign(targets=[ast.Name(id="ASSETS")]):
