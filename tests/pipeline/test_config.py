@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from sgdrepro.errors import UserError
-from sgdrepro.pipeline.config import load_config, output_folder
+from sgdrepro.pipeline.config import load_config, output_folder, refuse_repeated_keys
 from sgdrepro.pipeline.plan import Plan
 from sgdrepro.pipeline.project import ROOT
 from sgdrepro.pipeline.schema import config_schema
@@ -66,6 +66,12 @@ def test_a_mistake_gets_one_line_that_names_the_key(overrides, message):
 @pytest.mark.parametrize("written", ["1e6", "1E6", "1000000", 1e6, "1_000_000"])
 def test_every_way_to_write_a_million_is_the_default(written):
     assert load_config(convergence(n=written)).resolved() == load_config().resolved()
+
+
+def test_a_key_that_is_set_twice_is_named(tmp_path):
+    (tmp_path / "twice.yaml").write_text("style:\n  dpi: 50\n  overlay: no\n  dpi: 60\n")
+    with pytest.raises(UserError, match="dpi is set twice, on lines 2 and 4"):
+        refuse_repeated_keys(tmp_path / "twice.yaml")
 
 
 def test_the_resolved_config_repeats_the_run():

@@ -8,7 +8,7 @@ from sgdrepro.errors import UserError
 from sgdrepro.pipeline.settings.robust import Setup
 from sgdrepro.pipeline.steps import robust_data, robust_runs
 from sgdrepro.robust import bounds, runs
-from sgdrepro.robust.draws import Draws, draw
+from sgdrepro.robust.draws import Draws, draw, rows_of
 from sgdrepro.robust.model import Model
 from sgdrepro.sampling import stream
 
@@ -19,7 +19,7 @@ def case(**settings):
 
 def rows(setup):
     problem = Model.of(setup).realise(stream(0, "problem"))
-    return problem, *problem.rows(Draws(*map(np.concatenate, zip(*draw(setup["n"], 4, 0), strict=True))))
+    return problem, *rows_of(problem, Draws(*map(np.concatenate, zip(*draw(setup["n"], 4, 0), strict=True))))
 
 
 def recipe(first=0, stop=3, n=500):

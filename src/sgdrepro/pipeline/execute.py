@@ -1,5 +1,6 @@
 """`python -m sgdrepro.pipeline.execute SPEC`: run one job, and store its artifact with a receipt."""
 
+import gc
 import hashlib
 import os
 import platform
@@ -24,7 +25,10 @@ def execute(spec: dict[str, Any]) -> None:
     started = time.time()
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(spec["threads"])))
     stamps = _stamps(spec)
+    gc.disable()  # imports make many objects and no garbage
     step = getattr(import_module(spec["module"]), spec["function"])
+    gc.freeze()
+    gc.enable()
     inputs = {
         name: list(map(_load, given)) if isinstance(given, list) else _load(given)
         for name, given in spec["inputs"].items()

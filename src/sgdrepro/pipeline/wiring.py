@@ -10,7 +10,7 @@ from typing import Any
 
 from sgdrepro.errors import UserError
 from sgdrepro.pipeline import guard, store
-from sgdrepro.pipeline.config import load_config, output_folder
+from sgdrepro.pipeline.config import load_config, output_folder, refuse_repeated_keys
 from sgdrepro.pipeline.jobs import Job
 from sgdrepro.pipeline.plan import Plan
 from sgdrepro.pipeline.project import CACHE
@@ -21,6 +21,9 @@ class Wiring:
     def __init__(self, workflow: Any, overrides: dict[str, Any]) -> None:
         given = workflow.config_settings
         try:
+            for file in given.configfiles:
+                if file.suffix != ".json":
+                    refuse_repeated_keys(file)
             config = load_config(overrides)
             self.output = output_folder(config, given.configfiles, has_flags=bool(given.config))
             if self.output.exists() and not self.output.is_dir():

@@ -1,11 +1,13 @@
-"""The raw random numbers of a sample. They depend on d alone, so that all the cases of a sweep can share them."""
+"""A sample: raw draws, which depend on d alone so that all the cases of a sweep share them, and the rows they make."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
-from sgdrepro.compiled import kernel
+from sgdrepro.compiled import kernel, padded, row_dot
+from sgdrepro.robust.model import Problem
 from sgdrepro.sampling import stream
 
 _BLOCK_VALUES = 1 << 17  # a block of features stays in the processor's cache
@@ -33,6 +35,30 @@ def draw(n: int, d: int, seed: int, *names: str | int) -> Iterator[Draws]:
         _fill_normal(features, block.features.reshape(-1))
         _fill_normal(noise, block.noise)
         yield block
+
+
+def rows_of(problem: Problem, draws: Draws) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """X, y, and which rows are clean."""
+    model, X, u = problem.model, draws.features, draws.corruption
+    if model.dependence:
+        u = ndtr(np.sqrt(1 - model.dependence**2) * ndtri(u) - model.dependence * X[:, 0])
+    if problem.basis is not None:
+        X = X @ (np.sqrt(model.eigenvalues)[:, None] * problem.basis)
+    if model.tail_index is not None:
+        X = X * ((1 - draws.radius) ** (-1 / model.tail_index))[:, None]
+    if model.feature_mean:
+        X = X + model.feature_mean / np.sqrt(model.d)
+    b = model.outliers.quantile(u)
+    X, y = np.ascontiguousarray(X), model.sigma * draws.noise + b
+    _add_signal(X, padded(problem.theta_star[None]), y)
+    return X, y, b == 0
+
+
+@kernel()
+def _add_signal(X: np.ndarray, theta: np.ndarray, y: np.ndarray) -> None:
+    """Not through BLAS, whose rounding depends on the processor: Huber's SGD at a large step would amplify it."""
+    for i in range(len(y)):
+        y[i] += row_dot(X, i, theta, 0)
 
 
 @kernel()

@@ -1,16 +1,12 @@
 """The contamination model (A.1–A.4): y = ⟨x, θ*⟩ + ε + b, with x ~ N(0, H) and ε ~ N(0, σ²)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from sgdrepro.robust.landscape import Landscape
 from sgdrepro.robust.outliers import Outliers
-
-if TYPE_CHECKING:  # at run time it would bring numba into jobs that only read results
-    from sgdrepro.robust.draws import Draws
 
 
 @dataclass(frozen=True)
@@ -77,20 +73,6 @@ class Problem:
     model: Model
     theta_star: np.ndarray
     basis: np.ndarray | None  # H's eigenvectors, a row each; None if H = I
-
-    def rows(self, draws: "Draws") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """X, y, and which rows are clean."""
-        model, X, u = self.model, draws.features, draws.corruption
-        if model.dependence:
-            u = ndtr(np.sqrt(1 - model.dependence**2) * ndtri(u) - model.dependence * X[:, 0])
-        if self.basis is not None:
-            X = X @ (np.sqrt(model.eigenvalues)[:, None] * self.basis)
-        if model.tail_index is not None:
-            X = X * ((1 - draws.radius) ** (-1 / model.tail_index))[:, None]
-        if model.feature_mean:
-            X = X + model.feature_mean / np.sqrt(model.d)
-        b = model.outliers.quantile(u)
-        return X, X @ self.theta_star + model.sigma * draws.noise + b, b == 0
 
     def offset(self, theta: np.ndarray) -> np.ndarray:
         """θ − θ*, along H's eigenvectors."""

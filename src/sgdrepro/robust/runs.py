@@ -11,7 +11,7 @@ import numpy as np
 
 from sgdrepro.robust import sgd
 from sgdrepro.robust.baselines import BASELINES
-from sgdrepro.robust.draws import Draws
+from sgdrepro.robust.draws import Draws, rows_of
 from sgdrepro.robust.model import Model, Problem
 from sgdrepro.sampling import log_checkpoints
 
@@ -52,7 +52,7 @@ def errors(cases: dict[str, Case], draws: DrawSource, streams: Streams) -> dict[
     for block in draws() if streaming else ():
         for sweep in streaming:
             if left := sweep.checkpoints[-1] - sweep.state.steps:
-                sweep.feed(*sweep.problem.rows(Draws(*(field[:left] for field in block))))
+                sweep.feed(*rows_of(sweep.problem, Draws(*(field[:left] for field in block))))
     for sweep in streaming:
         found |= sweep.curves()
     return {name: {label: found[name, label] for label in case["methods"]} for name, case in cases.items()}
@@ -130,7 +130,7 @@ def _whole_sample(problem: Problem, n: int, draws: DrawSource) -> tuple[np.ndarr
     X, y, clean, filled = np.empty((n, problem.model.d)), np.empty(n), np.empty(n, dtype=bool), 0
     for block in draws():
         rows = slice(filled, min(filled + len(block.noise), n))
-        X[rows], y[rows], clean[rows] = problem.rows(Draws(*(field[: n - filled] for field in block)))
+        X[rows], y[rows], clean[rows] = rows_of(problem, Draws(*(field[: n - filled] for field in block)))
         filled = rows.stop
     return X, y, clean
 

@@ -53,9 +53,9 @@ def _points(result: Tree, case: Tree) -> np.ndarray:
     return result["sets"][case["settings"]["set"]]["points"]
 
 
-def _not_separable(result: Tree, case: Tree, rng: np.random.Generator, batch_size: int | str) -> Tree:
-    """A few of the points, each with both labels, so that the loss has a finite minimum."""
-    points = _points(result, case)[:3]
+def _not_separable(case: Tree, rng: np.random.Generator, batch_size: int | str) -> Tree:
+    """Two directions, each with both labels, so that the loss has a finite minimum."""
+    points = np.eye(2)
     changes = {"batch_size": batch_size, "loss": "logistic", "step": 0.5, "step_unit": "smoothness", "start": None}
     return _rerun(np.vstack([points, -points / 2]), case, rng, **changes)
 
@@ -87,7 +87,7 @@ def _judge(cases: Tree, statistic: Statistic, low: float, high: float, quantity:
 def _on_separable_data(test: tuple[Any, ...], eq4: bool, result: Tree, rng: np.random.Generator) -> Trial:
     cases = _evidence(result, eq4=eq4)
     # GD comes to rest, so its slopes are free of noise. The increments' control must be one that keeps moving.
-    control = _not_separable(result, next(iter(cases.values())), rng, 1 if test is _INCREMENTS else "all")
+    control = _not_separable(next(iter(cases.values())), rng, 1 if test is _INCREMENTS else "all")
     return Trial(_judge(cases, *test), _judge({"control": control}, *test), "data that is not separable")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sgdrepro.pipeline.steps.robust_data import replications
 from sgdrepro.robust.bounds import sharp_limit
-from sgdrepro.robust.draws import Draws
+from sgdrepro.robust.draws import Draws, rows_of
 from sgdrepro.robust.fit import Fit
 from sgdrepro.robust.model import Model
 
@@ -19,7 +19,7 @@ def fits(cases: Tree, sample: Tree, tuning: list[Tree]) -> Tree:
         draws = Draws(*map(np.concatenate, zip(*source(), strict=True)))
         for name, case in cases.items():
             problem = _model(case).realise(streams("problem"))
-            X, y, _ = problem.rows(Draws(*(field[: case["n"]] for field in draws)))
+            X, y, _ = rows_of(problem, Draws(*(field[: case["n"]] for field in draws)))
             fit = Fit.in_memory(X, y, case["intercept"], streams("fit"))
             half_width = np.diff(fit.uncertainty.intervals(fit.estimates, 0.95))[:-1, 0] / 2
             errors = np.abs(fit.estimates[:-1] - problem.theta_star)
