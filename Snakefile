@@ -5,8 +5,10 @@ from sgdrepro.pipeline.wiring import Wiring
 # Checks the config, works out every job and its key, and takes the cache's lock.
 wiring = Wiring(workflow, config)
 
+# glibc would hand each freed array back to the system and fault it in again, which doubles some jobs' time.
+KEEP_MEMORY = "MALLOC_TRIM_THRESHOLD_=268435456 MALLOC_MMAP_THRESHOLD_=33554432 "
 # Every rule runs its job from a spec, which `onstart` writes.
-EXECUTE = "{sys.executable:q} -m sgdrepro.pipeline.execute results/specs/{rule}/{wildcards.job}.json > {log:q} 2>&1"
+EXECUTE = KEEP_MEMORY + "{sys.executable:q} -m sgdrepro.pipeline.execute results/specs/{rule}/{wildcards.job}.json > {log:q} 2>&1"
 # The same, with a descriptor on which a long job reports its progress past its log.
 EXECUTE_ALOUD = "SGDREPRO_PROGRESS=3 3>&2 " + EXECUTE
 PUBLISH = "{sys.executable:q} -m sgdrepro.pipeline.publication {params.spec:q} > {log:q} 2>&1"

@@ -20,6 +20,7 @@ from sgdrepro.publish.packing_list import packing_list
 class Wiring:
     def __init__(self, workflow: Any, overrides: dict[str, Any]) -> None:
         given = workflow.config_settings
+        _limit_to_processors(workflow)
         try:
             for file in given.configfiles:
                 if file.suffix != ".json":
@@ -58,6 +59,7 @@ class Wiring:
             "mem_mb": lambda wildcards: self._job(stage, wildcards).mem_mb,
             # The same again, for the total in profiles/default. A total on `mem_mb` would also cap a cluster's jobs.
             "local_mb": lambda wildcards: self._job(stage, wildcards).mem_mb,
+            "processors": self.threads(stage),
             "runtime": lambda wildcards: self._job(stage, wildcards).minutes,
             "gpu": lambda wildcards: self._job(stage, wildcards).gpus,
         }
@@ -112,6 +114,14 @@ class Wiring:
         if (stage, wildcards.job) not in self._jobs:
             sys.exit(f"error: {wildcards.job} is no job of this config and source. Did either change in mid-run?")
         return self._jobs[stage, wildcards.job]
+
+
+def _limit_to_processors(workflow: Any) -> None:
+    """More local jobs than processors only evict each other's data from the processor's cache."""
+    resources = workflow.resource_settings
+    if resources.nodes is None and "processors" not in workflow.global_resources:
+        available = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        workflow.register_resource("processors", available)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 _MAD_OF_NORMAL = 0.6744897501960817
+_BLOCK_ROWS = 512  # a weighted block stays in the processor's cache
 
 
 def torrent(
@@ -54,8 +55,13 @@ def huber_irls(
         if not threshold:
             return
         roots = np.sqrt(threshold / np.maximum(sizes, threshold))
-        weighted = X * roots[:, None]
-        previous, theta = theta, _solve(weighted.T @ weighted, weighted.T @ (roots * y))
+        gram, moment = np.zeros((len(theta), len(theta))), np.zeros_like(theta)
+        for start in range(0, len(y), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            weighted = X[rows] * roots[rows, None]
+            gram += weighted.T @ weighted
+            moment += (roots[rows] * y[rows]) @ weighted
+        previous, theta = theta, _solve(gram, moment)
         yield theta
         if _settled(theta - previous, theta):
             return
