@@ -41,8 +41,8 @@ experiments:
       huber_30: {algorithm: huber, tau: 30, tau_from: huber_opt}
       huber_irls: {algorithm: huber_irls, tune: {constant: [0.03, 0.1, 1.345]}}
       adacrr_fc: {algorithm: adacrr_fc, tune: {width: [0.5, 1, 2, 18]}}
-      torrent: {algorithm: torrent, tune: {keep: [0.5, 1, 1.5, 3]}}
-      crr: {algorithm: crr, tune: {keep: [0.5, 1, 1.5, 3]}}
+      torrent: {algorithm: torrent, tune: {keep: [1, 1.5, 3, 6]}}
+      crr: {algorithm: crr, tune: {keep: [1, 1.5, 3, 6]}}
     panels:
       breakdown:
         vary: {eta: [0.80, 0.82, 0.84, 0.86, 0.88, 0.90, 0.92, 0.94, 0.96, 0.98]}
