@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from sgdrepro.pipeline.steps.ledger import CLAIMS
+from sgdrepro.publish import figure
 from sgdrepro.publish.report import Exhibit, render_report
 
 CHROMIUM = shutil.which("chromium")
@@ -74,10 +75,14 @@ def test_the_report_needs_no_other_file_and_leaves_no_latex(quick):
     assert "Fitted to the published curves" in page
 
 
-def test_users_text_stays_text():
-    attack = '<img src=x onerror="alert(1)">'
-    notebook = {"cells": [{"cell_type": "markdown", "source": [f"# {attack} ![](x) $\\text{{{attack}}}$"]}]}
-    claims = [CLAIMS[0].entry("refuted", {"summary": attack})]
-    config = {"seed": 0, "style": {"overlay": True}, "title": attack}
-    page = render_report(claims, [Exhibit("name", "key", b"", attack, notebook)], {}, config, {})
+def test_users_text_stays_text(monkeypatch):
+    text = "<img src=x> $\\text{<img src=x>}$ ![kg](raw)"
+    cell = {"cell_type": "code", "source": [text], "outputs": []}
+    monkeypatch.setattr(figure, "say", lambda shown: cell["outputs"].append({"data": {"text/markdown": shown}}))
+    figure.table(["column"], [[text]])
+    notebook = {"cells": [{"cell_type": "markdown", "source": ["# A question"]}, cell]}
+    claims = [CLAIMS[0].entry("refuted", {"summary": text})]
+    config = {"seed": 0, "style": {"overlay": True}, "title": text}
+    page = render_report(claims, [Exhibit("name", "key", b"", text, notebook)], {}, config, {})
     assert page.count("<img") == 1  # the figure
+    assert f"<td>{html.escape(text)}</td>" in page

@@ -80,7 +80,7 @@ def render_report(
     )
     templates.filters |= {
         # The docs' links lead to files that the report does not have.
-        "prose": lambda text: Markup(markdown.render(re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", "".join(text)))),
+        "prose": lambda text: Markup(markdown.render(re.sub(r"(?<!\\)\[([^]]+)\]\([^)]+\)", r"\1", "".join(text)))),
         "inline": lambda text: Markup(markdown.renderInline(text)),
         "number": lambda value: f"{value:.4g}" if isinstance(value, float) else value,
     }

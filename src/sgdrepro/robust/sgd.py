@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from sgdrepro.compiled import PREFETCH_AHEAD, kernel, padded, prefetch, row_add, row_dot, square_root, switch
 from sgdrepro.robust import losses
 
+_BURST = 32  # scattered rows arrive sooner if they are asked for together than one a step
 _influence = switch(list(losses.LOSSES.values()))
 
 
@@ -74,7 +75,8 @@ def advance(
     """
     X, y = np.ascontiguousarray(X, dtype=float), np.ascontiguousarray(y, dtype=float)
     rows, d = X.shape
-    order = np.arange(rows) if order is None else np.ascontiguousarray(order, dtype=np.int64)
+    count = rows if order is None else len(order)
+    order = np.ascontiguousarray(() if order is None else order, dtype=np.int64)
     clean = np.ones(rows, dtype=bool) if clean is None else np.ascontiguousarray(clean, dtype=bool)
     # The kernel checks no index.
     if y.shape != (rows,) or clean.shape != (rows,) or state.last.shape != (len(methods), d):
@@ -83,14 +85,15 @@ def advance(
         raise ValueError(f"order must hold row numbers from 0 to {rows - 1}")
 
     steps = np.asarray(checkpoints, dtype=np.int64)
-    steps = steps[(steps > state.steps) & (steps <= state.steps + len(order))]
+    steps = steps[(steps > state.steps) & (steps <= state.steps + count)]
     trace = Trace(steps, *np.empty((2, len(steps), len(methods), d)))
-    last, total, used = padded(state.last), padded(state.total), state.used.copy()
+    last, total, skipped = padded(state.last), padded(state.total), state.steps - state.used
     names = list(losses.LOSSES)
     choices = np.array([(names.index(m.loss), m.constant_step, m.oracle) for m in methods], dtype=np.int64)
     sizes = np.array([(m.step0, m.tau) for m in methods], dtype=float)
-    _sweep(X, y, clean, order, choices, sizes, state.steps, last, total, used, steps, trace.last, trace.mean)
-    return State(last[:, :d].copy(), total[:, :d].copy(), used, state.steps + len(order)), trace
+    end = state.steps + count
+    _sweep(X, y, clean, order, choices, sizes, state.steps, end, last, total, skipped, steps, trace.last, trace.mean)
+    return State(last[:, :d].copy(), total[:, :d].copy(), end - skipped, end), trace
 
 
 @kernel(losses)
@@ -101,33 +104,40 @@ def _sweep(
     order: np.ndarray,
     choices: np.ndarray,
     sizes: np.ndarray,
-    n: int,
+    start: int,
+    end: int,
     theta: np.ndarray,
     total: np.ndarray,
-    used: np.ndarray,
+    skipped: np.ndarray,
     checkpoints: np.ndarray,
     lasts: np.ndarray,
     means: np.ndarray,
 ) -> None:
+    """An empty `order` takes the rows as they stand."""
     recorded = 0
-    for position in range(len(order)):
-        ahead = order[min(position + PREFETCH_AHEAD, len(order) - 1)]
-        prefetch(X, ahead)
-        prefetch(y, ahead)
-        row = order[position]
-        label = y[row]
-        n += 1
+    for position in range(end - start):
+        if len(order):
+            row = order[position]
+            if position % _BURST == 0:
+                for coming in order[position : position + _BURST]:
+                    prefetch(X, coming)
+                    prefetch(y, coming)
+        else:
+            row = position
+            prefetch(X, row + PREFETCH_AHEAD)
+        label, n = y[row], start + position + 1
         decay = 1 / square_root(n)
         for m in range(len(theta)):
             loss, constant_step, oracle = choices[m, 0], choices[m, 1], choices[m, 2]
             if oracle and not clean[row]:
+                skipped[m] += 1
                 continue
             step = sizes[m, 0] if constant_step else sizes[m, 0] * decay
             row_add(step * _influence(loss, label - row_dot(X, row, theta, m), sizes[m, 1]), X, row, theta, m, total)
-            used[m] += 1
         if recorded < len(checkpoints) and n == checkpoints[recorded]:
             for m in range(len(theta)):
+                used = n - skipped[m]
                 for j in range(X.shape[1]):
                     lasts[recorded, m, j] = theta[m, j]
-                    means[recorded, m, j] = total[m, j] / used[m] if used[m] else theta[m, j]
+                    means[recorded, m, j] = total[m, j] / used if used else theta[m, j]
             recorded += 1

@@ -41,13 +41,20 @@ class Schedule:
     def edges(self) -> np.ndarray:
         """Batch k of an epoch is `order[edges[k]:edges[k + 1]]`."""
         if isinstance(self.sampling, str):
-            return np.append(np.arange(0, self.n_points, self.batch_size), self.n_points)
+            size = min(self.batch_size, self.n_points)
+            edges = np.arange(0, self.n_points + size, size)
+            edges[-1] = self.n_points
+            return edges
         return np.cumsum([0, *map(len, self.sampling)])
 
     @property
     def K(self) -> int:
         """Minibatches an epoch."""
         return len(self.edges) - 1
+
+    @property
+    def largest_batch(self) -> int:
+        return int(self.edges[1]) if isinstance(self.sampling, str) else max(map(len, self.sampling))
 
     @property
     def is_random(self) -> bool:
@@ -69,7 +76,7 @@ class Schedule:
         """
         if not self.is_random:
             order = np.arange(self.n_points) if isinstance(self.sampling, str) else np.concatenate(self.sampling)
-            return order[None].astype(np.int64), np.iinfo(np.int64).max
+            return order[None].astype(np.int64, copy=False), np.iinfo(np.int64).max
         epochs = max(1, _BLOCK_DRAWS // self.n_points)
         number = step // (epochs * self.K)
         rng = stream(self.seed, "batches", number)

@@ -143,7 +143,7 @@ class FixedRateSGDClassifier(ClassifierMixin, LinearEstimator):
         if not (known := negative | positive).all():
             row = int(known.argmin())
             raise UserError(f"y is {y.tolist()[row]!r} in row {row}, and the classes are {self.classes_.tolist()}")
-        return 2.0 * positive - 1
+        return np.subtract(positive, negative, dtype=float)
 
     def _advance(self, X: np.ndarray, y: np.ndarray, schedule: Schedule, epochs: int) -> Self:
         rows, signs = self._with_ones(X), self._signs(y)
@@ -174,11 +174,11 @@ class FixedRateSGDClassifier(ClassifierMixin, LinearEstimator):
     def _step(self, rows: np.ndarray, signs: np.ndarray, schedule: Schedule) -> float:
         if not isinstance(self.step, str):
             return float(self.step)
-        loss, size = LOSSES[self.loss], int(np.diff(schedule.edges).max())
+        loss = LOSSES[self.loss]
         if self.step == "eq4":
             beta = loss.smoothness(len(rows) * loss.value(0))
             return eq4_step(schedule.K, beta, float(np.linalg.norm(rows, 2)), max_margin(rows, signs).margin)
-        return default_step(rows, self.loss, size)
+        return default_step(rows, self.loss, schedule.largest_batch)
 
 
 def _two_classes(y: np.ndarray) -> np.ndarray:

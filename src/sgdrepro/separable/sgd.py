@@ -88,7 +88,7 @@ def advance(
     diverged_at = state.diverged_at.copy()
     choices = np.array([(_code(m.loss), m.averaged) for m in methods], dtype=np.int64)
     sizes = np.array([(m.step, m.momentum, m.decay) for m in methods], dtype=float)
-    pulls = np.empty(np.diff(schedule.edges).max())
+    pulls = np.empty(schedule.largest_batch)
     while t < end:
         orders, stop = schedule.block(t)
         stop, done = min(stop, end), np.searchsorted(marks, t, side="right")
