@@ -1,6 +1,6 @@
 import sys
 
-from sgdrepro.pipeline.wiring import Wiring
+from sgdrepro.pipeline.wiring import Wiring, drop_idle_rate_limit
 
 # Checks the config, works out every job and its key, and takes the cache's lock.
 wiring = Wiring(workflow, config)
@@ -41,6 +41,7 @@ rule all:
 
 onstart:
     wiring.write_specs()
+    drop_idle_rate_limit(workflow)
 
 
 onsuccess:

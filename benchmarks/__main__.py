@@ -19,6 +19,7 @@ GROUPS = {
     "scaling": workflow.scaling,
     "workflow": workflow.whole_runs,
 }
+VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}; by default all")
@@ -30,4 +31,4 @@ print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_ve
 print("| work | target | measured | met |\n|---|---|---|---|")
 for group in chosen:
     for row in GROUPS[group]():
-        print(f"| {row.work} | {row.target} | {row.measured} | {'yes' if row.met else '**no**'} |", flush=True)
+        print(f"| {row.work} | {row.target} | {row.measured} | {VERDICTS[row.met]} |", flush=True)

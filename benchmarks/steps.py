@@ -1,9 +1,11 @@
 """The cost of a step of SGD. Checking that the answers agree also compiles everything before it is timed."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import numba
 import numpy as np
 from numpy.testing import assert_allclose
 from sklearn.linear_model import SGDClassifier, SGDRegressor
@@ -32,6 +34,7 @@ def single_runs() -> Iterator[Row]:
         yield _single_run(f"ℓ1, d = {d}", _l1_contenders, d)
     for d in (2, 64, 784):
         yield _single_run(f"logistic, d = {d}", _logistic_contenders, d)
+    yield _logistic_floor()
 
 
 def _single_run(work: str, contenders_on: Callable[..., dict[str, Any]], d: int) -> Row:
@@ -93,6 +96,22 @@ def _logistic_contenders(X: np.ndarray, y: np.ndarray, eta: float) -> dict[str, 
     }
 
 
+def _logistic_floor() -> Row:
+    """Each step needs the one before, so no kernel can be faster than this chain."""
+
+    @numba.njit
+    def chain(steps: int) -> float:
+        u = 0.0
+        for _ in range(steps):
+            u = 1 / (1 + math.exp(u))
+        return u
+
+    X, y = sample(2)
+    seconds = race(chain=partial(chain, len(y)), scikit=_logistic_contenders(X, y, 1 / 2)["scikit"])
+    measured = f"{seconds['scikit'] / seconds['chain']:.1f}× scikit-learn ({1e9 * seconds['chain'] / len(y):.0f} ns)"
+    return Row("At d = 2, a step's exp and division alone, with no data", "", measured, None)
+
+
 def shared_sweeps() -> Iterator[Row]:
     for d in (10, 50):
         X, y = (array[:250_000] for array in sample(d))
@@ -104,7 +123,7 @@ def shared_sweeps() -> Iterator[Row]:
 
         state, _ = ours()
         assert_allclose(state.mean + state.last / len(y), scikit(), atol=1e-8)
-        seconds = race(3, ours=ours, scikit=scikit)
+        seconds = race(ours=ours, scikit=scikit)
         ratio, each = seconds["scikit"] / seconds["ours"], 1e9 * seconds["ours"] / len(y) / 32
         yield Row(
             f"32 steps on one stream, d = {d}", "8× scikit-learn", f"{ratio:.1f}× ({each:.1f} ns a step)", ratio >= 8
@@ -123,5 +142,5 @@ def shuffled_passes() -> Iterator[Row]:
         gathering=lambda: [np.take(X, rows, axis=0, out=buffer, mode="clip") for rows in order.reshape(-1, 2000)],
     )
     ratio, gathering = (seconds[name] / seconds["ordered"] for name in ("shuffled", "gathering"))
-    measured = f"{ratio:.1f}×; fetching the rows in that order, with no step, takes {gathering:.1f}×"
+    measured = f"{ratio:.1f}×; NumPy's `take` of the same rows, with no step, {gathering:.1f}×"
     yield Row("A shuffled pass over 10⁶ × 50", "within 2× of one in order", measured, ratio <= 2)

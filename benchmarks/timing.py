@@ -9,10 +9,10 @@ class Row(NamedTuple):
     work: str
     target: str
     measured: str
-    met: bool
+    met: bool | None  # None for a row that only shows a limit
 
 
-def race(rounds: int = 5, **contenders: Callable[[], Any]) -> dict[str, float]:
+def race(rounds: int = 9, **contenders: Callable[[], Any]) -> dict[str, float]:
     """Each contender's best time, in seconds. They take turns, so a noisy moment hits them alike."""
     best = dict.fromkeys(contenders, float("inf"))
     for _ in range(rounds):

@@ -16,6 +16,8 @@ import psutil
 from benchmarks.timing import Row
 from sgdrepro.pipeline.project import ROOT
 
+PAPERS = ("robust", "separable", "network")
+
 
 @contextlib.contextmanager
 def fresh_copy() -> Iterator[Path]:
@@ -47,8 +49,8 @@ def snakemake(project: Path, *arguments: str, cores: int = 8, processors: int = 
     return time.perf_counter() - start, peak / 1e9
 
 
-def receipts(project: Path, stage: str = "*") -> list[dict[str, float]]:
-    return [json.loads(path.read_bytes()) for path in project.glob(f"results/{stage}/*.receipt")]
+def receipts(project: Path, stage: str = "*", name: str = "*") -> list[dict[str, float]]:
+    return [json.loads(path.read_bytes()) for path in project.glob(f"results/{stage}/{name}.receipt")]
 
 
 def whole_runs() -> Iterator[Row]:
@@ -62,6 +64,9 @@ def whole_runs() -> Iterator[Row]:
             f"{memory:.1f} GB; {largest} MB",
             memory < 4 and largest < 1000,
         )
+        costs = {paper: sum(job["seconds"] for job in receipts(project, name=f"{paper}_*")) for paper in PAPERS}
+        shares = ", ".join(f"{paper} {seconds:.0f} s" for paper, seconds in costs.items())
+        yield Row("Its jobs, by paper, summed over both cores", "", shares, None)
         size = sum(path.stat().st_size for path in project.glob("results/**/*") if path.is_file()) / 1e6
         yield Row("Its cache", "80 MB", f"{size:.0f} MB", size < 80)
         unchanged = min(snakemake(project)[0] for _ in range(3))

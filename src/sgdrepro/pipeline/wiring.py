@@ -1,5 +1,6 @@
 """What the Snakefile and its rules ask of a plan."""
 
+import gc
 import os
 import shutil
 import sys
@@ -20,6 +21,7 @@ from sgdrepro.publish.packing_list import packing_list
 class Wiring:
     def __init__(self, workflow: Any, overrides: dict[str, Any]) -> None:
         given = workflow.config_settings
+        gc.freeze()  # Snakemake's imports hold no garbage, and searching them would slow the exit
         _limit_to_processors(workflow)
         try:
             for file in given.configfiles:
@@ -114,6 +116,13 @@ class Wiring:
         if (stage, wildcards.job) not in self._jobs:
             sys.exit(f"error: {wildcards.job} is no job of this config and source. Did either change in mid-run?")
         return self._jobs[stage, wildcards.job]
+
+
+def drop_idle_rate_limit(workflow: Any) -> None:
+    """Snakemake's default of 100 jobs a second never binds locally, but its timer delays the exit by a second."""
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if workflow.resource_settings.nodes is None and limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 def _limit_to_processors(workflow: Any) -> None:
