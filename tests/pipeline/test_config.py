@@ -5,8 +5,9 @@ import jsonschema
 import pytest
 import yaml
 
+from sgdrepro.cli import main
 from sgdrepro.errors import UserError
-from sgdrepro.pipeline.config import load_config, output_folder, refuse_repeated_keys
+from sgdrepro.pipeline.config import load_config, output_folder
 from sgdrepro.pipeline.plan import Plan
 from sgdrepro.pipeline.project import ROOT
 from sgdrepro.pipeline.schema import config_schema
@@ -68,10 +69,24 @@ def test_every_way_to_write_a_million_is_the_default(written):
     assert load_config(convergence(n=written)).resolved() == load_config().resolved()
 
 
-def test_a_key_that_is_set_twice_is_named(tmp_path):
-    (tmp_path / "twice.yaml").write_text("style:\n  dpi: 50\n  overlay: no\n  dpi: 60\n")
-    with pytest.raises(UserError, match="dpi is set twice, on lines 2 and 4"):
-        refuse_repeated_keys(tmp_path / "twice.yaml")
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"style:\n  dpi: 50\n  overlay: no\n  dpi: 60\n", "dpi is set twice, on lines 2 and 4"),
+        (b"style:\n\tdpi: 50\n", "line 2: this is not YAML"),
+        ("seed: 1  # é".encode("cp1252"), "is not UTF-8"),
+        ("seed: 1".encode("utf-16-le"), "control character 0x00"),
+        (None, "No such file"),
+    ],
+)
+def test_a_fault_in_a_config_file_is_named(tmp_path, capsys, monkeypatch, content, cause):
+    monkeypatch.setattr("os.execv", lambda *_: pytest.fail("Snakemake was started"))
+    file = tmp_path / "mine.yaml"
+    if content:
+        file.write_bytes(content)
+    for command in (["reproduce", "--configfile", file], ["reproduce", f"--configfile={file}"], ["cache", file]):
+        assert main(list(map(str, command))) == 2
+        assert cause in capsys.readouterr().err
 
 
 def test_the_resolved_config_repeats_the_run():

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sgdrepro.errors import UserError
-from sgdrepro.pipeline.project import CACHE, ROOT
+from sgdrepro.pipeline.config_file import check_text, located
+from sgdrepro.pipeline.project import CACHE
 
 if TYPE_CHECKING:
     from sgdrepro.pipeline.inventory import Stored
@@ -64,11 +65,10 @@ def _plan(path: Path) -> "Plan":
     from sgdrepro.pipeline.config import load_config
     from sgdrepro.pipeline.plan import Plan
 
-    # As in `reproduce`, the packaged configs go by the names that they have in a checkout.
-    packaged = not path.exists() and path.parts[:1] == ("config",) and (ROOT / path).is_file()
+    check_text(located(path))
     try:
-        return Plan(load_config(load_configfile(str(ROOT / path if packaged else path))))
-    except (WorkflowError, UserError, UnicodeDecodeError) as error:
+        return Plan(load_config(load_configfile(str(located(path)))))
+    except (WorkflowError, UserError) as error:
         raise UserError(f"{path}: {error}") from None
 
 

@@ -3,8 +3,10 @@
 import argparse
 import os
 import sys
+from itertools import chain
 from pathlib import Path
 
+from sgdrepro.pipeline.config_file import check_text, located
 from sgdrepro.pipeline.project import ROOT
 
 
@@ -13,12 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    # The packaged configs go by the names that they have in a checkout, unless this folder has its own.
-    arguments = [
-        str(ROOT / word) if word.startswith("config/") and not Path(word).exists() and (ROOT / word).is_file() else word
-        for word in options.arguments
-    ]
-    os.execv(
-        sys.executable,
-        [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"), *arguments],
-    )
+    given = [word.split("=", 1) if word.startswith("--configfile") else [word] for word in options.arguments]
+    arguments, names_configs = [], False
+    for word in chain(*given):
+        if word.startswith("-"):
+            names_configs = word in ("--configfile", "--configfiles")
+        elif names_configs:
+            word = str(located(Path(word)))
+            check_text(Path(word))  # Snakemake reads it before the Snakefile can
+        arguments.append(word)
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"), *arguments])

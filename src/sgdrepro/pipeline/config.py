@@ -118,20 +118,6 @@ def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
         raise UserError(f"config: {'.'.join(shown)}: {message}") from None
 
 
-def refuse_repeated_keys(file: Path) -> None:
-    """YAML keeps only the last of two equal keys, which would drop a user's settings without a word."""
-    pending = [yaml.compose(file.read_bytes(), yaml.SafeLoader)]
-    while pending:
-        if isinstance(node := pending.pop(), yaml.MappingNode):
-            lines: dict[str, int] = {}
-            for key, value in node.value:
-                line = key.start_mark.line + 1
-                if key.value in lines:
-                    raise UserError(f"{file}: {key.value} is set twice, on lines {lines[key.value]} and {line}")
-                lines[key.value] = line
-                pending.append(value)
-
-
 def output_folder(config: Config, files: Sequence[Path] = (), *, has_flags: bool = False) -> Path:
     """Where a run publishes. `files` are its config files; `has_flags` says whether it had `--config` too."""
     if config.output:

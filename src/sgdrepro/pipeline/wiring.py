@@ -11,7 +11,8 @@ from typing import Any
 
 from sgdrepro.errors import UserError
 from sgdrepro.pipeline import guard, store
-from sgdrepro.pipeline.config import load_config, output_folder, refuse_repeated_keys
+from sgdrepro.pipeline.config import load_config, output_folder
+from sgdrepro.pipeline.config_file import check_text
 from sgdrepro.pipeline.jobs import Job
 from sgdrepro.pipeline.plan import Plan
 from sgdrepro.pipeline.project import CACHE
@@ -25,8 +26,7 @@ class Wiring:
         _limit_to_processors(workflow)
         try:
             for file in given.configfiles:
-                if file.suffix != ".json":
-                    refuse_repeated_keys(file)
+                check_text(file)
             config = load_config(overrides)
             self.output = output_folder(config, given.configfiles, has_flags=bool(given.config))
             if self.output.exists() and not self.output.is_dir():

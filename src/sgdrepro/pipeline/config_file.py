@@ -1,0 +1,43 @@
+"""Finding a config file, and the faults in its text that Snakemake passes over or does not place."""
+
+from pathlib import Path
+
+import yaml
+
+from sgdrepro.errors import UserError
+from sgdrepro.pipeline.project import ROOT
+
+
+def located(path: Path) -> Path:
+    """The packaged configs go by the names that they have in a checkout, unless this folder has its own."""
+    packaged = not path.exists() and path.parts[:1] == ("config",) and (ROOT / path).is_file()
+    return ROOT / path if packaged else path
+
+
+def check_text(file: Path) -> None:
+    try:
+        text = file.read_text(encoding="utf-8")
+        if file.suffix != ".json":  # which may be indented with tabs
+            _refuse_repeated_keys(file, yaml.compose(text, yaml.SafeLoader))
+    except OSError as error:
+        raise UserError(f"cannot read the config {file}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{file} is not UTF-8 text; save it as UTF-8") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(f"{file}{line}: this is not YAML: {error.problem}") from None
+    except yaml.reader.ReaderError as error:
+        raise UserError(f"{file} holds the control character {error.character:#04x}; save it as UTF-8") from None
+
+
+def _refuse_repeated_keys(file: Path, node: yaml.Node | None, parents: tuple[yaml.Node, ...] = ()) -> None:
+    """YAML keeps only the last of two equal keys, which would drop a user's settings without a word."""
+    if not isinstance(node, yaml.MappingNode) or node in parents:
+        return
+    lines: dict[str, int] = {}
+    for key, value in node.value:
+        name, line = str(key.value), key.start_mark.line + 1
+        if name in lines:
+            raise UserError(f"{file}: {name} is set twice, on lines {lines[name]} and {line}")
+        lines[name] = line
+        _refuse_repeated_keys(file, value, (*parents, node))
