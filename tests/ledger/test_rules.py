@@ -82,6 +82,15 @@ def test_published_curves(levels, outcome):
     assert agrees_with_published({"curve": comparison}, fitted=False).outcome == outcome
 
 
+@pytest.mark.parametrize(("levels", "plain", "mentioned"), [((0.9, 20), 10.45, True), ((1.5, 1.6), 1.55, False)])
+def test_the_allowance_for_our_range_is_declared_where_it_matters(levels, plain, mentioned):
+    x = np.array([1.0, 10, 100])
+    comparison = Comparison.of(x, np.outer(levels, 1 / x), np.array([x, 1 / x]))
+    finding = agrees_with_published({"curve": comparison}, fitted=False)
+    assert finding.details["plain_factors"] == {"curve": pytest.approx(plain)}
+    assert ("By the means alone" in finding.summary) == mentioned
+
+
 def narrow_bump(m, x):
     return 1.001 * m.exp(-1e4 * (x - 0.618) ** 2), 1
 

@@ -109,6 +109,11 @@ class Comparison:
         runs, so a point within our own run-to-run range is no disagreement."""
         return float(np.exp(np.median(np.where(self.straddled, 0, np.abs(np.log(self.ratio))))))
 
+    @property
+    def plain_factor(self) -> float:
+        """The same, with no allowance for our range."""
+        return float(np.exp(np.median(np.abs(np.log(self.ratio)))))
+
 
 def agrees_with_published(
     curves: Mapping[str, Comparison], *, fitted: bool, factor: float = PUBLISHED_FACTOR
@@ -117,11 +122,17 @@ def agrees_with_published(
     if not curves or not all(curve.ratio.size for curve in curves.values()):
         raise NoEvidence("This experiment has none of the published curves.")
     apart = {name: curve.factor for name, curve in curves.items()}
-    worst = max(apart, key=lambda name: np.nan_to_num(apart[name], nan=np.inf))
+    plain = {name: curve.plain_factor for name, curve in curves.items()}
+    worst, plain_worst = _largest(apart), _largest(plain)
+    allowance = (
+        f" That counts points inside our replications' range as agreeing. By the means alone, the furthest is "
+        f"{plain_worst}, at {plain[plain_worst]:.3g}."
+    )
     return Finding(
         "pass" if apart[worst] <= factor else "fail",
         f"The curve furthest from the published one is {worst}: a factor of {apart[worst]:.3g} at the "
         f"median point, where {factor:g} is allowed."
+        + allowance * (f"{plain[plain_worst]:.3g}" != f"{apart[worst]:.3g}")
         + (" Settings were fitted to these curves, so agreement is weaker evidence than a prediction." * fitted),
         {
             "rule": "published",
@@ -129,12 +140,17 @@ def agrees_with_published(
             "tried": ", ".join(curves),
             "tightest": {"case": worst, "factor": apart[worst]},
             "slack": factor / apart[worst],
+            "plain_factors": plain,
             "final_ratios": {name: curve.ratio[-1] for name, curve in curves.items()},
         },
     )
 
 
 _ENDS = ("value", "lo", "hi")
+
+
+def _largest(factors: dict[str, float]) -> str:
+    return max(factors, key=lambda name: np.nan_to_num(factors[name], nan=np.inf))
 
 
 def _outcome(*, fails: bool | np.bool_, passes: bool | np.bool_) -> Outcome:
