@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from sgdrepro.compiled import PREFETCH_AHEAD, kernel, padded, prefetch, row_add, row_dot, square_root, switch
 from sgdrepro.robust import losses
 
-_BURST = 32  # scattered rows arrive sooner if they are asked for together than one a step
 _influence = switch(list(losses.LOSSES.values()))
 
 
@@ -117,14 +116,12 @@ def _sweep(
     recorded = 0
     for position in range(end - start):
         if len(order):
-            row = order[position]
-            if position % _BURST == 0:
-                for coming in order[position : position + _BURST]:
-                    prefetch(X, coming)
-                    prefetch(y, coming)
+            # One row a step: asking for many at once takes up to twice as long on some processors.
+            row, coming = order[position], order[min(position + PREFETCH_AHEAD, len(order) - 1)]
+            prefetch(y, coming)
         else:
-            row = position
-            prefetch(X, row + PREFETCH_AHEAD)
+            row, coming = position, position + PREFETCH_AHEAD
+        prefetch(X, coming)
         label, n = y[row], start + position + 1
         decay = 1 / square_root(n)
         for m in range(len(theta)):
