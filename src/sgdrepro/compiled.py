@@ -21,6 +21,7 @@ from numba.extending import intrinsic, register_jitable
 LANES = 8  # float64 values in a vector, and in a cache line
 PREFETCH_AHEAD = 12  # rows: enough to cover main memory's latency at d = 50
 
+_LONG_ROW, _ROW_HEAD = 4096, 512  # bytes
 _INDEX, _INT = ir.IntType(64), ir.IntType(32)
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
@@ -169,6 +170,8 @@ def prefetch(_: Any, array: Any, i: Any) -> Any:
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         # One line more than the row holds, since it may start in mid-line. A prefetch cannot fault.
         reach = builder.add(size, _INDEX(56 if array.ndim == 2 else 0))
+        # The processor follows a long row by itself, and stalls if it is asked for all of it at once.
+        reach = builder.select(builder.icmp_unsigned(">", size, _INDEX(_LONG_ROW)), _INDEX(_ROW_HEAD), reach)
         with cgutils.for_range_slice(builder, _INDEX(0), reach, _INDEX(64)) as (offset, _):
             builder.call(hint, [builder.gep(start, [offset]), _INT(0), _INT(2), _INT(1)])
 
