@@ -34,7 +34,7 @@ def single_runs() -> Iterator[Row]:
         yield _single_run(f"ℓ1, d = {d}", _l1_contenders, d)
     for d in (2, 64, 784):
         yield _single_run(f"logistic, d = {d}", _logistic_contenders, d)
-    yield _logistic_floor()
+    yield from _logistic_limits()
 
 
 def _single_run(work: str, contenders_on: Callable[..., dict[str, Any]], d: int) -> Row:
@@ -96,8 +96,8 @@ def _logistic_contenders(X: np.ndarray, y: np.ndarray, eta: float) -> dict[str, 
     }
 
 
-def _logistic_floor() -> Row:
-    """Each step needs the one before, so no kernel can be faster than this chain."""
+def _logistic_limits() -> Iterator[Row]:
+    """Each step needs the one before, so at d = 2 the cost is latency, which vector lanes cannot hide."""
 
     @numba.njit
     def chain(steps: int) -> float:
@@ -106,10 +106,22 @@ def _logistic_floor() -> Row:
             u = 1 / (1 + math.exp(u))
         return u
 
+    @numba.njit
+    def bare(X: np.ndarray, signs: np.ndarray, eta: float) -> tuple[float, float]:
+        w0 = w1 = 0.0
+        for i in range(len(X)):
+            x0, x1 = signs[i] * X[i, 0], signs[i] * X[i, 1]
+            pull = eta / (1 + math.exp(w0 * x0 + w1 * x1))
+            w0, w1 = w0 + pull * x0, w1 + pull * x1
+        return w0, w1
+
     X, y = sample(2)
-    seconds = race(chain=partial(chain, len(y)), scikit=_logistic_contenders(X, y, 1 / 2)["scikit"])
-    measured = f"{seconds['scikit'] / seconds['chain']:.1f}× scikit-learn ({1e9 * seconds['chain'] / len(y):.0f} ns)"
-    return Row("At d = 2, a step's exp and division alone, with no data", "", measured, None)
+    scikit, loop = _logistic_contenders(X, y, 0.5)["scikit"], partial(bare, X, np.sign(y), 0.05)
+    assert_allclose(loop(), scikit(), atol=1e-8)
+    seconds = race(chain=partial(chain, len(y)), loop=loop, scikit=scikit)
+    for name, work in (("loop", "a bare loop for this case alone"), ("chain", "its exp and division alone")):
+        measured = f"{seconds['scikit'] / seconds[name]:.1f}× scikit-learn ({1e9 * seconds[name] / len(y):.0f} ns)"
+        yield Row(f"Logistic at d = 2: {work}", "", measured, None)
 
 
 def shared_sweeps() -> Iterator[Row]:
