@@ -20,7 +20,7 @@ from sgdrepro.publish.labels import varied_label
 from sgdrepro.publish.separable_panels import draw_case, mark_at_top
 
 result = load_results(run_path)[name]
-FLOOR = 1e-9  # a huge step can push the loss to exactly zero
+FLOOR = 1e-9  # a huge step can push the loss or the gap to zero, or to rounding noise of either sign
 
 sweeps, schedules = {}, {}
 for key, case in result["cases"].items():
@@ -41,7 +41,7 @@ for group, families in sweeps.items():
         final = np.array([np.maximum(case["loss"][:, -1], FLOOR) for case in family]).T
         panel.spread(label or group, x[~diverged], final[:, ~diverged], marker="o", label=label)
         gaps = np.array([case["margin_gap"][:, -1] / case["margin"] for case in family]).T
-        gap.spread(label or group, x[~diverged], gaps[:, ~diverged], marker="o")
+        gap.spread(label or group, x[~diverged], np.maximum(gaps[:, ~diverged], FLOOR), marker="o")
         predicted = np.array([case["loss_limit"] / case["t"][-1] for case in family])
         panel.guide(f"{label} predicted", x, predicted, label="K/(ηγ²t)" if not row else None)
         mark_at_top(panel, label or group, list(x[diverged]), row)
@@ -60,7 +60,7 @@ for group, cases in schedules.items():
         draw_case(panel, key, case, case["loss"] - case.get("least_loss", 0), like=label, label=label)
     panel.axes.legend(loc="lower left")
 sheet.finish(
-    f"Above: the end of a run of {result['settings']['steps']:,} steps, with the loss drawn no lower than {FLOOR:g}. "
+    f"Above: the end of a run of {result['settings']['steps']:,} steps, with loss and gap floored at {FLOOR:g}. "
     f"Below: step schedules. Lines are means of {result['settings']['replications']} shuffles and bands their range.",
     save_to,
 )

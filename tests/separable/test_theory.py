@@ -75,6 +75,26 @@ def test_only_the_printed_lemmas_break_along_a_trajectory():
     assert_allclose(found["m_infinity"], series - (np.log(t / 3) + np.euler_gamma) * run.asymptote.w_hat, atol=1e-4)
 
 
+def test_lemma6s_left_side_equals_a_plain_loop():
+    run = run_of(batch_size=2, sampling="round_robin", step=0.9, step_unit="eq4", steps=300)
+    found, limit, points = along_trajectory(run, seed=0), run.asymptote, run.geometry.points
+    w, series, r = np.zeros(3), np.zeros(3), []
+    for t in range(301):
+        r.append(w - series - limit.offset + np.euler_gamma * limit.w_hat)
+        batch = slice(2 * (t % 3), 2 * (t % 3) + 2)
+        w = w + run.eta / (1 + np.exp(points[batch] @ w)) @ points[batch]
+        series = series + (3 / t * limit.dual[batch] @ points[batch] if t else 0)
+    for reading, shift in (("printed", 0), ("corrected", found["m_infinity"])):
+        left = [max((r[u + 1] - r[u]) @ (r[u] + shift) for u in range(t, t + 3)) for t in found["t"]]
+        assert_allclose(found["drift"][reading], left, rtol=1e-8)
+
+
+def test_lemma6s_left_side_does_not_magnify_the_steps_last_bit():
+    settings = dict(scale=10, batch_size=2, sampling="round_robin", step_unit="eq4", steps=1_000_000)
+    drifts = [along_trajectory(run_of(step=step, **settings), 0)["drift"]["corrected"] for step in (0.9, 0.9 + 1e-15)]
+    assert_allclose(*drifts, rtol=1e-7)
+
+
 def test_a_blow_up_counts_as_divergence():
     case = summary_of(data=[[1, 0], [-2, 1]], loss="exponential", step=1e3, step_unit="absolute", steps=100)
     assert case["diverged_at"][0] > 0

@@ -139,6 +139,7 @@ def test_a_rerun_that_fails_does_not_verify(bundle, verify, tmp_path):
     assert status == 1
     assert "the rerun failed" in text
     assert (tmp_path / "kept/ran").exists()
+    assert (tmp_path / "kept/run").stat().st_mode & 0o100
 
 
 def test_wrong_calls(bundle, verify, tmp_path):

@@ -28,6 +28,8 @@ def rerun(bundle: Archive, folder: Path, *, cores: int, data: Sequence[Path] = (
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with bundle.open(name) as source, (folder / name).open("xb") as target:
                 shutil.copyfileobj(source, target)
+            if name == "run":  # a kept folder is a project
+                (folder / name).chmod(0o755)
     for name, path in copies.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).symlink_to(path.resolve())

@@ -82,9 +82,12 @@ def _remainders(
         position = membership[1 : K + 1].argmax(axis=0) + 1
         m_infinity = (-digamma(position / K) - np.euler_gamma) @ weighted
     r = w - series - asymptote.offset + np.euler_gamma * asymptote.w_hat  # eq. 28
+    # r(t + 1) − r(t) comes from the update itself: a difference of late iterates is mostly rounding.
+    pulls = membership[times[:, :-1]] * sgd.loss_pulls(run.case["loss"], w[:, :-1] @ run.geometry.points.T)
+    update, term = run.eta * pulls @ run.geometry.points, terms[times[:, :-1] - 1]
 
-    def drift(r: np.ndarray) -> np.ndarray:
-        return (np.diff(r, axis=1) * r[:, :-1]).sum(axis=2).max(axis=1)
+    def drift(r: np.ndarray, change: np.ndarray) -> np.ndarray:
+        return (change * r[:, :-1]).sum(axis=2).max(axis=1)
 
     # The control takes duals that are a tenth too large.
     return {
@@ -95,9 +98,9 @@ def _remainders(
             "control": _norm(m4[:, 0] + series[:, 0] / 10 - m_infinity),
         },
         "drift": {
-            "printed": drift(r),
-            "corrected": drift(r + m_infinity),
-            "control": drift(r - series / 10 + m_infinity),
+            "printed": drift(r, update - term),
+            "corrected": drift(r + m_infinity, update - term),
+            "control": drift(r - series / 10 + m_infinity, update - term - term / 10),
         },
     }
 
