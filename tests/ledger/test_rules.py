@@ -75,20 +75,15 @@ def test_bands(ends, outcome):
         within({}, 0.9, 1.1, "it")
 
 
-@pytest.mark.parametrize(("levels", "outcome"), [((1.5, 1.6), "pass"), ((3, 4), "fail"), ((0.9, 20), "pass")])
-def test_published_curves(levels, outcome):
-    x = np.array([1.0, 10, 100])
-    comparison = Comparison.of(x, np.outer(levels, 1 / x), np.array([x, 1 / x]))
-    assert agrees_with_published({"curve": comparison}, fitted=False).outcome == outcome
-
-
-@pytest.mark.parametrize(("levels", "plain", "mentioned"), [((0.9, 20), 10.45, True), ((1.5, 1.6), 1.55, False)])
-def test_the_allowance_for_our_range_is_declared_where_it_matters(levels, plain, mentioned):
+@pytest.mark.parametrize(
+    ("levels", "outcome"), [((1.5, 1.6), "pass"), ((3, 4), "fail"), ((0.9, 20), "unclear"), ((np.nan, 1), "fail")]
+)
+def test_published_curves_pass_by_their_means_alone(levels, outcome):
     x = np.array([1.0, 10, 100])
     comparison = Comparison.of(x, np.outer(levels, 1 / x), np.array([x, 1 / x]))
     finding = agrees_with_published({"curve": comparison}, fitted=False)
-    assert finding.details["plain_factors"] == {"curve": pytest.approx(plain)}
-    assert ("By the means alone" in finding.summary) == mentioned
+    assert finding.outcome == outcome
+    assert finding.details["factors"] == {"curve": pytest.approx(np.mean(levels), nan_ok=True)}
 
 
 def narrow_bump(m, x):

@@ -105,52 +105,45 @@ class Comparison:
 
     @property
     def factor(self) -> float:
-        """How far apart the curves are at the median point. The published curve is itself a mean of a few random
-        runs, so a point within our own run-to-run range is no disagreement."""
-        return float(np.exp(np.median(np.where(self.straddled, 0, np.abs(np.log(self.ratio))))))
+        """How far apart the curves are at the median point."""
+        return float(np.exp(np.median(np.abs(np.log(self.ratio)))))
 
     @property
-    def plain_factor(self) -> float:
-        """The same, with no allowance for our range."""
-        return float(np.exp(np.median(np.abs(np.log(self.ratio)))))
+    def unexplained_factor(self) -> float:
+        """The same, leaving out what chance may explain: the published curve is itself a mean of a few runs."""
+        return float(np.exp(np.median(np.where(self.straddled, 0, np.abs(np.log(self.ratio))))))
 
 
 def agrees_with_published(
     curves: Mapping[str, Comparison], *, fitted: bool, factor: float = PUBLISHED_FACTOR
 ) -> Finding:
-    """Passes if, for each curve, ours is within `factor` of the published one at the median point."""
+    """Passes if each curve's mean is within `factor` of the published one at the median point. A curve that is
+    further fails only if our run-to-run range does not explain it."""
     if not curves or not all(curve.ratio.size for curve in curves.values()):
         raise NoEvidence("This experiment has none of the published curves.")
     apart = {name: curve.factor for name, curve in curves.items()}
-    plain = {name: curve.plain_factor for name, curve in curves.items()}
-    worst, plain_worst = _largest(apart), _largest(plain)
-    allowance = (
-        f" That counts points inside our replications' range as agreeing. By the means alone, the furthest is "
-        f"{plain_worst}, at {plain[plain_worst]:.3g}."
-    )
+    worst = max(apart, key=lambda name: np.nan_to_num(apart[name], nan=np.inf))
+    explained = all(curve.unexplained_factor <= factor for curve in curves.values())
+    outcome = _outcome(fails=not explained, passes=apart[worst] <= factor)
     return Finding(
-        "pass" if apart[worst] <= factor else "fail",
+        outcome,
         f"The curve furthest from the published one is {worst}: a factor of {apart[worst]:.3g} at the "
         f"median point, where {factor:g} is allowed."
-        + allowance * (f"{plain[plain_worst]:.3g}" != f"{apart[worst]:.3g}")
-        + (" Settings were fitted to these curves, so agreement is weaker evidence than a prediction." * fitted),
+        + " Our own replications scatter widely enough to explain that." * (outcome == "unclear")
+        + " Settings were fitted to these curves, so agreement is weaker evidence than a prediction." * fitted,
         {
             "rule": "published",
             "fitted": fitted,
             "tried": ", ".join(curves),
             "tightest": {"case": worst, "factor": apart[worst]},
             "slack": factor / apart[worst],
-            "plain_factors": plain,
+            "factors": apart,
             "final_ratios": {name: curve.ratio[-1] for name, curve in curves.items()},
         },
     )
 
 
 _ENDS = ("value", "lo", "hi")
-
-
-def _largest(factors: dict[str, float]) -> str:
-    return max(factors, key=lambda name: np.nan_to_num(factors[name], nan=np.inf))
 
 
 def _outcome(*, fails: bool | np.bool_, passes: bool | np.bool_) -> Outcome:

@@ -372,17 +372,18 @@ def _figure2(panel: str, factor: float, result: Tree, rng: np.random.Generator) 
     if not cases or any(case["settings"][key] != value for case in cases.values() for key, value in paper.items()):
         raise NoEvidence("The run's data or sizes are not the paper's.", too_little=bool(cases))
 
-    def judge(cases: Tree) -> Finding:
+    def judge(cases: Tree, *, control: bool = False) -> Finding:
         ratios = {}
         for name, case in cases.items():
             values = case[panel] / {"norm": case["norm"][:, -1:], "loss": case["N"], "margin_gap": 1}[panel]
+            if control:  # the question is whether it would pass, which its mean alone decides
+                values = values.mean(axis=0, keepdims=True)
             ratios[name] = Comparison.of(case["t"], values, theirs[name], 1e3)
         return agrees_with_published(ratios, fitted=True, factor=factor)
 
     name, case = next(iter(cases.items()))
-    return Trial(
-        judge(cases), judge({name: _rerun(_points(result, case), case, rng, decay=1)}), "a step that decays like 1/t"
-    )
+    decaying = {name: _rerun(_points(result, case), case, rng, decay=1)}
+    return Trial(judge(cases), judge(decaying, control=True), "a step that decays like 1/t")
 
 
 for _panel, _factor, _words in (
