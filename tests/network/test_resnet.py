@@ -15,7 +15,7 @@ from sgdrepro.pipeline import store
 
 torch = pytest.importorskip("torch")
 
-from sgdrepro.network.resnet import Network, ResNet, crop_and_flip  # noqa: E402
+from sgdrepro.network.resnet import Block, Network, ResNet, crop_and_flip  # noqa: E402
 
 
 @pytest.fixture
@@ -25,6 +25,21 @@ def small(archive):
 
 def test_the_usual_widths_give_the_usual_resnet18():
     assert sum(weight.numel() for weight in Network([64, 128, 256, 512], 2).parameters()) == 11_173_962
+
+
+@pytest.mark.parametrize("width", [1, 2, 4, 12, 16])
+def test_the_shortcut_and_its_gradient_are_a_strided_convolutions(width):
+    torch.manual_seed(0)
+    ours, images = Block(width, 2 * width, 2).eval(), torch.randn(8, 32, 32, width).permute(0, 3, 1, 2)
+    exact = copy.deepcopy(ours).double()  # doubles do not go through oneDNN
+    exact.shortcut[0].stride = (2, 2)
+
+    found = ours(images)
+    expected = torch.relu(exact.residual(images.double()) + exact.shortcut(images.double()))
+    (found.square().mean() + expected.square().mean()).backward()
+
+    assert_allclose(found.detach(), expected.detach(), atol=1e-4)
+    assert_allclose(ours.shortcut[0].weight.grad, exact.shortcut[0].weight.grad, atol=1e-4)
 
 
 def test_augmentation_agrees_with_a_plain_loop(pictures):

@@ -26,10 +26,13 @@ class Block(nn.Module):
     def __init__(self, before: int, after: int, stride: int) -> None:
         super().__init__()
         self.residual = nn.Sequential(_convolution(before, after, 3, stride), nn.ReLU(), _convolution(after, after, 3))
-        self.shortcut = nn.Identity() if stride == 1 else _convolution(before, after, 1, stride)
+        self.shortcut = nn.Identity() if stride == 1 else _convolution(before, after, 1)
+        self.stride = stride
 
     def forward(self, images: Tensor) -> Tensor:
-        return torch.relu(self.residual(images) + self.shortcut(images))
+        # The same as a strided 1×1 convolution, whose gradient overruns a buffer in oneDNN when channels are few.
+        kept = images[..., :: self.stride, :: self.stride]
+        return torch.relu(self.residual(images) + self.shortcut(kept))
 
 
 class Network(nn.Module):
