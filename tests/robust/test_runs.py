@@ -19,7 +19,7 @@ def case(**settings):
 
 def rows(setup):
     problem = Model.of(setup).realise(stream(0, "problem"))
-    return problem, *rows_of(problem, Draws(*map(np.concatenate, zip(*draw(setup["n"], 4, 0), strict=True))))
+    return problem, *rows_of(problem, Draws.joined(draw(setup["n"], 4, 0)))
 
 
 def recipe(first=0, stop=3, n=500):

@@ -60,9 +60,11 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _step(text: str) -> float | str:
+    if text in ("auto", "eq4"):
+        return text
     try:
-        if text in ("auto", "eq4") or 0 < float(text) < float("inf"):
-            return text if text in ("auto", "eq4") else float(text)
+        if 0 < (step := float(text)) < float("inf"):
+            return step
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"must be a number above 0, auto or eq4, not {text!r}")

@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sgdrepro.errors import UserError
+from sgdrepro.errors import exit_on_failure
 from sgdrepro.pipeline import guard, store
 from sgdrepro.pipeline.project import PACKAGE
 from sgdrepro.pipeline.sources import checksum
@@ -82,9 +82,5 @@ def _processor() -> str:
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_failure():
         execute(store.load(Path(sys.argv[1])))
-    except (UserError, OSError) as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        sys.exit("interrupted")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sgdrepro.errors import UserError
+from sgdrepro.errors import UserError, exit_on_failure
 from sgdrepro.pipeline import guard, store
 from sgdrepro.pipeline.project import CACHE
 from sgdrepro.pipeline.sources import checksum
@@ -72,9 +72,5 @@ def _holds(path: Path, entry: dict[str, Any]) -> bool:
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_failure():
         publish(store.load(Path(sys.argv[1])))
-    except (UserError, OSError) as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        sys.exit("interrupted")

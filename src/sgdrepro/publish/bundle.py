@@ -1,6 +1,5 @@
 """`python -m sgdrepro.publish.bundle SPEC`: publish a run, and pack it as a project with a warm cache."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -11,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from sgdrepro.errors import UserError
+from sgdrepro.errors import UserError, exit_on_failure
 from sgdrepro.pipeline import guard, publication, store
 from sgdrepro.pipeline.project import BUNDLED_CONFIG, PACKAGE, ROOT, SOURCE, WHEELS
 from sgdrepro.publish import archive, crate
@@ -129,7 +128,7 @@ def _wheels() -> list[Path]:
     """A wheel of each locked package. They are kept, since building one again may give other bytes."""
     lock = ROOT / "requirements.lock"
     platform = f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}"
-    folder = WHEELS / f"{platform}-{hashlib.sha256(lock.read_bytes()).hexdigest()[:16]}"
+    folder = WHEELS / f"{platform}-{archive.sha256_of(lock)[:16]}"
     sums = folder / "checksums.json"
 
     def found() -> dict[str, str]:
@@ -145,11 +144,7 @@ def _wheels() -> list[Path]:
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_failure():
         spec = store.load(Path(sys.argv[1]))
         publication.publish(spec)
         print(f"wrote {write_bundle(spec)}")
-    except (UserError, OSError) as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        sys.exit("interrupted")

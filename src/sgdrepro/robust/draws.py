@@ -1,6 +1,6 @@
 """A sample: raw draws, which depend on d alone so that all the cases of a sweep share them, and the rows they make."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,13 @@ class Draws(NamedTuple):
     noise: np.ndarray
     corruption: np.ndarray
     radius: np.ndarray
+
+    @classmethod
+    def joined(cls, blocks: Iterable["Draws"]) -> "Draws":
+        return cls(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def head(self, rows: int) -> "Draws":
+        return Draws(*(field[:rows] for field in self))
 
 
 def block_rows(d: int) -> int:

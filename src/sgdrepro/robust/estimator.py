@@ -182,9 +182,8 @@ class RobustSGDRegressor(RegressorMixin, LinearEstimator):
         scale, loss = float(survey.scale[0]), float(survey.loss[0])
         start = restarts.Solution(zero, zero, scale, loss, False, 0, unit=1e10 * rounding or loss)
         better = restarts.refine(design, start, stream(self._seed(), "diagnosis"), tolerance=1, passes=1)
-        gained = sum(gain for _, gain in better.gains)
         allowed = (design.rank + 3 * np.sqrt(2 * design.rank)) * better.scale / (2 * design.n)
-        self._conclude(design, whitening, better.scale, gained <= max(allowed, rounding))
+        self._conclude(design, whitening, better.scale, better.gained <= max(allowed, rounding))
 
     def _conclude(self, design: Design, whitening: Scaling, scale: float, converged: bool) -> None:
         self.converged_ = bool(converged)

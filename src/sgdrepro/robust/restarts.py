@@ -5,7 +5,7 @@ Near the optimum the loss has curvature 1/scale (Lemma 3), so a run of T steps f
 winner, in one sweep. The other two take over where tied residuals or rare columns make the scale mislead.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,8 +26,7 @@ class Solution:
     converged: bool
     steps: int
     unit: float  # a typical size of y, which says what rounding is where θ = 0
-    # For each restart on all the rows: the steps so far, and by how much it lowered the mean absolute residual.
-    gains: list[tuple[int, float]] = field(default_factory=list)
+    gained: float = 0.0  # by how much the restarts lowered the start's mean absolute residual
 
 
 def run_length(d: int) -> int:
@@ -64,7 +63,7 @@ def refine(
     theta, last, scale, winner = start.theta, start.last, start.scale, start.scale
     if not scale:  # the start fits a sample exactly, and the other rows may differ
         winner = float(design.survey(theta, theta[None]).loss[0])
-    gains: list[tuple[int, float]] = []
+    gains: list[float] = []
     converged = False
     while not converged and len(gains) < MAX_RESTARTS:
         tried = np.array([scale, winner / _RUNG, winner * _RUNG])
@@ -77,7 +76,7 @@ def refine(
         else:
             winner = tried[tried > 0].min(initial=winner)
         scale, gain, loss = (float(values[best]) for values in (survey.scale, survey.gain, survey.loss))
-        gains.append((start.steps + (len(gains) + 1) * length, gain))
+        gains.append(gain)
 
         rounding = 1e-13 * (float(np.abs(theta).max()) * design.size**0.5 or start.unit)
         # The true θ* has a loss of rank·scale/2n above the minimum.
@@ -85,4 +84,4 @@ def refine(
         # A small gain proves nothing while the largest step wins, or if even the smallest was too rough.
         converged = gain <= negligible and best != len(tried) and winner <= max(_RUNG * scale, 1e3 * rounding)
     scale = scale if scale > 1e3 * rounding else 0.0
-    return Solution(theta, last, scale, loss, converged, gains[-1][0], start.unit, gains)
+    return Solution(theta, last, scale, loss, converged, start.steps + len(gains) * length, start.unit, sum(gains))

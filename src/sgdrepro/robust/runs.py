@@ -52,7 +52,7 @@ def errors(cases: dict[str, Case], draws: DrawSource, streams: Streams) -> dict[
     for block in draws() if streaming else ():
         for sweep in streaming:
             if left := sweep.checkpoints[-1] - sweep.state.steps:
-                sweep.feed(*rows_of(sweep.problem, Draws(*(field[:left] for field in block))))
+                sweep.feed(*rows_of(sweep.problem, block.head(left)))
     for sweep in streaming:
         found |= sweep.curves()
     return {name: {label: found[name, label] for label in case["methods"]} for name, case in cases.items()}
@@ -130,7 +130,7 @@ def _whole_sample(problem: Problem, n: int, draws: DrawSource) -> tuple[np.ndarr
     X, y, clean, filled = np.empty((n, problem.model.d)), np.empty(n), np.empty(n, dtype=bool), 0
     for block in draws():
         rows = slice(filled, min(filled + len(block.noise), n))
-        X[rows], y[rows], clean[rows] = rows_of(problem, Draws(*(field[: n - filled] for field in block)))
+        X[rows], y[rows], clean[rows] = rows_of(problem, block.head(n - filled))
         filled = rows.stop
     return X, y, clean
 

@@ -27,7 +27,6 @@ def describe(fit: Fit, design: Design, whitening: Scaling) -> dict[str, Any]:
         moment += y @ Z / design.n
     above, below = design.n - counts.cumsum(axis=1)[:, :-1]
     far = np.searchsorted(sizes, FAR * unit)
-    assert whitening.matrix is not None
     return {
         "rows": design.n,
         "has_intercept": whitening.intercept,

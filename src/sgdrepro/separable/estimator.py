@@ -17,10 +17,9 @@ from sgdrepro.sampling import log_checkpoints
 from sgdrepro.separable import sgd
 from sgdrepro.separable.batches import Schedule
 from sgdrepro.separable.bounds import eq4_step
-from sgdrepro.separable.geometry import Geometry
 from sgdrepro.separable.losses import LOSSES
 from sgdrepro.separable.margin import fold, max_margin
-from sgdrepro.separable.tabular import default_step
+from sgdrepro.separable.tabular import TableGeometry, default_step
 
 _AUTO_VISITS, _AUTO_MIN_EPOCHS = 200_000, 5
 _CHECKPOINTS = log_checkpoints(10**15)
@@ -120,10 +119,9 @@ class FixedRateSGDClassifier(ClassifierMixin, LinearEstimator):
         """
         check_is_fitted(self)
         X, y = self._checked(X, y, reset=False)
-        geometry = Geometry.of(fold(self._with_ones(X), self._signs(y)))
+        geometry = TableGeometry.of(fold(self._with_ones(X), self._signs(y)))
         path = self._path | {self.n_steps_: self._state.w[0]}
-        measured = [geometry.measure(w, self.loss) for w in path.values()]
-        return {"t": np.array(list(path))} | {key: np.array([m[key] for m in measured]) for key in measured[0]}
+        return {"t": np.array(list(path))} | geometry.measure(np.array(list(path.values())), self.loss)
 
     def _checked(self, X: Any, y: Any, *, reset: bool) -> tuple[np.ndarray, np.ndarray]:
         if self.loss not in list(LOSSES):

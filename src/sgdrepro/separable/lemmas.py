@@ -31,20 +31,22 @@ def along_trajectory(run: Run, seed: int) -> dict[str, Any]:
     )
     w = trace.w[np.searchsorted(trace.steps, times), 0]  # epoch, k, d
     membership = schedule.membership(times.max())
+    pulls = sgd.loss_pulls(run.case["loss"], w @ points.T)
     off_support = np.delete(points @ best.w, best.support)
     return {
         "t": t,
-        "sides": _within_epochs(run, best.margin, w, membership[times[:, :-1]]),
+        "sides": _within_epochs(run, best.margin, w, pulls, membership[times[:, :-1]]),
         "exponent": bounds.lemma6_exponent(off_support.min(initial=np.inf)),
         "slowest_rate": _slowest_rate(points, asymptote),
-        **_remainders(run, asymptote, w, times, membership),
+        **_remainders(run, asymptote, w, pulls, times, membership),
     }
 
 
-def _within_epochs(run: Run, gamma: float, w: np.ndarray, batches: np.ndarray) -> dict[str, np.ndarray]:
+def _within_epochs(
+    run: Run, gamma: float, w: np.ndarray, pulls: np.ndarray, batches: np.ndarray
+) -> dict[str, np.ndarray]:
     """Lemmas 2–4."""
     points, sigma_max, eta = run.geometry.points, run.geometry.sigma_max, run.eta
-    pulls = sgd.loss_pulls(run.case["loss"], w @ points.T)
     gradient = -pulls @ points
     visited_gradient = -(batches.cumsum(axis=1) * pulls[:, :1]) @ points
     moved, size, k = w[:, 1:] - w[:, :1], _norm(gradient[:, :1]), np.arange(1, run.K + 1)
@@ -69,7 +71,7 @@ def _within_epochs(run: Run, gamma: float, w: np.ndarray, batches: np.ndarray) -
 
 
 def _remainders(
-    run: Run, asymptote: Asymptote, w: np.ndarray, times: np.ndarray, membership: np.ndarray
+    run: Run, asymptote: Asymptote, w: np.ndarray, pulls: np.ndarray, times: np.ndarray, membership: np.ndarray
 ) -> dict[str, Any]:
     """Lemmas 5 and 6."""
     K, weighted = run.K, asymptote.dual[:, None] * run.geometry.points
@@ -83,8 +85,8 @@ def _remainders(
         m_infinity = (-digamma(position / K) - np.euler_gamma) @ weighted
     r = w - series - asymptote.offset + np.euler_gamma * asymptote.w_hat  # eq. 28
     # r(t + 1) − r(t) comes from the update itself: a difference of late iterates is mostly rounding.
-    pulls = membership[times[:, :-1]] * sgd.loss_pulls(run.case["loss"], w[:, :-1] @ run.geometry.points.T)
-    update, term = run.eta * pulls @ run.geometry.points, terms[times[:, :-1] - 1]
+    batch_pulls = membership[times[:, :-1]] * pulls[:, :-1]
+    update, term = run.eta * batch_pulls @ run.geometry.points, terms[times[:, :-1] - 1]
 
     def drift(r: np.ndarray, change: np.ndarray) -> np.ndarray:
         return (change * r[:, :-1]).sum(axis=2).max(axis=1)

@@ -16,10 +16,10 @@ Tree = dict[str, Any]
 def fits(cases: Tree, sample: Tree, tuning: list[Tree]) -> Tree:
     found: dict[str, list[Tree]] = {name: [] for name in cases}
     for source, streams in replications(sample):
-        draws = Draws(*map(np.concatenate, zip(*source(), strict=True)))
+        draws = Draws.joined(source())
         for name, case in cases.items():
             problem = _model(case).realise(streams("problem"))
-            X, y, _ = rows_of(problem, Draws(*(field[: case["n"]] for field in draws)))
+            X, y, _ = rows_of(problem, draws.head(case["n"]))
             fit = Fit.in_memory(X, y, case["intercept"], streams("fit"))
             half_width = np.diff(fit.uncertainty.intervals(fit.estimates, 0.95))[:-1, 0] / 2
             errors = np.abs(fit.estimates[:-1] - problem.theta_star)

@@ -16,7 +16,7 @@ def evaluate(about: Tree, sample: Tree) -> Tree:
     """The closed forms in one dimension, where z = |θ − θ*|, and a Monte Carlo estimate of f − f*."""
     sigma, eta = about["settings"]["sigma"], about["settings"]["eta"]
     source, _ = next(replications(sample))
-    draws = Draws(*map(np.concatenate, zip(*source(), strict=True)))
+    draws = Draws.joined(source())
     z, sampled_z, sizes = (
         sigma * np.logspace(-2, 4, 121),
         sigma * np.logspace(-1, 4, 11),
