@@ -5,12 +5,19 @@ rerun-triggers: [mtime]
 nolock: true
 rerun-incomplete: true
 
-# The memory that jobs on this machine may take together; a larger job runs alone. Replace it with
-# `--resources mem_mb=16000`. It has a name of its own because this profile also applies on a cluster,
-# where a total on `mem_mb` would cap what each job asks for.
+# What the jobs on this machine may take together, whatever `--cores` allows: its processors, and 600 MB for each.
+# A larger job runs alone. `--resources mem_mb=16000` replaces both totals. They have names of their own because this
+# profile also applies on a cluster, where a total on `mem_mb` would cap what each job asks for.
+__use_yte__: true
+__definitions__:
+  - import os
+__variables__:
+  processors: '?len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()'
 resources:
-  local_mb: 3600
+  processors: ?processors
+  local_mb: ?600 * processors
 set-resource-scopes:
+  processors: local
   local_mb: local
 
 scheduler: greedy

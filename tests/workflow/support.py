@@ -42,7 +42,7 @@ def hold(event, arguments):
         while not pathlib.Path("released").exists():
             time.sleep(0.02)
 
-if any(word.endswith((".run_job.py", ".publish.py")) for word in sys.orig_argv):
+if any(word.endswith((".run_job.py", ".publish.py", "standby_server.py")) for word in sys.orig_argv):
     sys.addaudithook(hold)
 """
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Iterates = Iterator[np.ndarray]
 
 _MAD_OF_NORMAL = 0.6744897501960817
+_JITTER = 1 / 18  # of AdaCRR's cut, in bins
 
 
 def torrent(
@@ -88,7 +89,7 @@ def huber_irls(X: np.ndarray, y: np.ndarray, *, constant: float = 1.345, iterati
     yield theta
     for _ in range(int(iterations)):
         sizes = np.abs(y - X @ theta)
-        threshold = constant * np.median(sizes) / _MAD_OF_NORMAL
+        threshold = constant * _median(sizes) / _MAD_OF_NORMAL
         if not threshold:
             return
         equations.reset(every_row, threshold / np.maximum(sizes, threshold))
@@ -111,10 +112,11 @@ def adacrr_fc(
     """A reconstruction of AdaCRR-FC (Suggala et al., 2019): refit fully on the rows below an adaptive threshold."""
     from sgdrepro.robust.selection import Subset
 
-    subset, theta, reach = Subset(*_as_floats(X, y)), np.zeros(X.shape[1]), float(np.median(np.abs(y)))
+    subset, theta, reach = Subset(*_as_floats(X, y)), np.zeros(X.shape[1]), _median(np.abs(y))
     for t in range(int(iterations)):
         subset.residuals.move_to(theta)
-        cut = _adaptive_cut(subset.residuals.below, len(y), width * np.hypot(sigma, beta**t * reach), rng)
+        bin_width = _bin_width(len(y), width * np.hypot(sigma, beta**t * reach))
+        cut = _adaptive_cut(subset.residuals.below, len(y), bin_width, rng)
         if subset.keep_up_to(cut):
             theta = subset.solve()
         yield theta
@@ -132,14 +134,21 @@ def adacrr_gd(
     step: float = 1,
 ) -> Iterates:
     """A reconstruction of AdaCRR-GD: one gradient step a pass, of `step`/λmax, on the rows below the threshold."""
-    theta, reach = np.zeros(X.shape[1]), float(np.median(np.abs(y)))
+    from sgdrepro.robust.gradient import gradient_below
+
+    X, y = _as_floats(X, y)
+    theta, reach = np.zeros(X.shape[1]), _median(np.abs(y))
     head = X[: 2000 * X.shape[1]]  # enough rows for λmax to within 5%
     curvature = np.linalg.eigvalsh(head.T @ head / len(head))[-1]
+    every_row, sizes = np.arange(len(y)), np.empty(len(y))
     for t in range(passes):
-        residuals = y - X @ theta
-        sizes = np.abs(residuals)
-        kept = sizes <= _adaptive_cut(partial(np.less, sizes), len(y), width * np.hypot(sigma, beta**t * reach), rng)
-        theta = theta + step / curvature * ((residuals * kept) @ X) / max(np.count_nonzero(kept), 1)
+        # One sweep serves for the residuals, and for the rows that even the lowest cut keeps.
+        bin_width = _bin_width(len(y), width * np.hypot(sigma, beta**t * reach))
+        lowest = (0.5 - _JITTER) * bin_width
+        pull = gradient_below(X, y, theta, every_row, lowest, sizes)
+        kept = sizes <= _adaptive_cut(partial(np.less, sizes), len(y), bin_width, rng)
+        pull += gradient_below(X, y, theta, np.flatnonzero(kept & (sizes > lowest)), np.inf, sizes)
+        theta = theta + step / curvature * pull / max(np.count_nonzero(kept), 1)
         yield theta
 
 
@@ -152,16 +161,20 @@ BASELINES: dict[str, Callable[..., Iterates]] = {
 }
 
 
-def _adaptive_cut(below: Callable[[float], np.ndarray], n: int, scale: float, rng: np.random.Generator) -> float:
+def _bin_width(n: int, scale: float) -> float:
+    return float(scale * np.sqrt(2 * np.log(max(n, 2))))
+
+
+def _adaptive_cut(below: Callable[[float], np.ndarray], n: int, bin_width: float, rng: np.random.Generator) -> float:
     """Bin the absolute residuals, and return the jittered middle of the first sparse bin.
 
     `below(level)` marks the residuals under a level. Bin j is sparse if it holds fewer than 4n/(j ln n) rows.
     """
     log_n = np.log(max(n, 2))
-    bin_width, j, in_earlier_bins = scale * np.sqrt(2 * log_n), 1, 0
+    j, in_earlier_bins = 1, 0
     while (so_far := int(np.count_nonzero(below(j * bin_width)))) - in_earlier_bins >= 4 * n / (j * log_n):
         j, in_earlier_bins = j + 1, so_far
-    return float((j - 0.5 + rng.uniform(-1, 1) / 18) * bin_width)
+    return float((j - 0.5 + rng.uniform(-1, 1) * _JITTER) * bin_width)
 
 
 def _as_floats(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -170,6 +183,13 @@ def _as_floats(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             f"X must be a matrix, and y have an entry a row; their shapes are {np.shape(X)}, {np.shape(y)}"
         )
     return np.ascontiguousarray(X, dtype=float), np.ascontiguousarray(y, dtype=float)
+
+
+def _median(values: np.ndarray) -> float:
+    """NumPy's own partitions at three places, which takes five times as long as at one."""
+    half = len(values) // 2
+    parted = np.partition(values, half)
+    return float(parted[half] if len(values) % 2 else (parted[:half].max() + parted[half]) / 2)
 
 
 def _rows(share: float, n: int) -> int:

@@ -1,12 +1,13 @@
 """A sample: its raw draws at full speed, and the rows that they make."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from sgdrepro.compiled import kernel, padded, row_dot
-from sgdrepro.robust.model import Problem
+from sgdrepro.robust.model import Model, Problem
+from sgdrepro.robust.normals import fill_normal
 from sgdrepro.robust.raw import Draws as Draws
 from sgdrepro.robust.raw import DrawSource as DrawSource
 from sgdrepro.robust.raw import Replication as Replication
@@ -17,35 +18,51 @@ from sgdrepro.robust.raw import draw_with
 
 def draw(n: int, d: int, seed: int, *names: str | int) -> Iterator[Draws]:
     """n rows, in blocks."""
-    return draw_with(_fill_normal, n, d, seed, *names)
+    return draw_with(fill_normal, n, d, seed, *names)
 
 
 def rows_of(problem: Problem, draws: Draws) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """X, y, and which rows are clean."""
-    model, X, u = problem.model, draws.features, draws.corruption
-    if model.dependence:
-        u = ndtr(np.sqrt(1 - model.dependence**2) * ndtri(u) - model.dependence * X[:, 0])
+    X, y, clean = shared_rows([problem], draws)
+    return X, y[0], clean[0]
+
+
+def feature_law(model: Model) -> Hashable:
+    """Problems that agree in this, and were realised from one stream, make the same X of the same draws."""
+    return model.eigenvalues, model.tail_index, model.feature_mean
+
+
+def shared_rows(problems: Sequence[Problem], draws: Draws) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For problems with one `feature_law`: their X, and a row for each of y and of which rows are clean."""
+    X = _features(problems[0], draws)
+    y, clean = np.empty((len(problems), len(X))), np.empty((len(problems), len(X)), dtype=bool)
+    signals: dict[bytes, np.ndarray] = {}
+    for problem, labels, is_clean in zip(problems, y, clean, strict=True):
+        model, u = problem.model, draws.corruption
+        if model.dependence:
+            u = ndtr(np.sqrt(1 - model.dependence**2) * ndtri(u) - model.dependence * draws.features[:, 0])
+        if (theta := problem.theta_star.tobytes()) not in signals:
+            signals[theta] = np.empty(len(X))
+            _signal(X, padded(problem.theta_star[None]), signals[theta])
+        b = model.outliers.quantile(u)
+        np.add(model.sigma * draws.noise + b, signals[theta], out=labels)
+        np.equal(b, 0, out=is_clean)
+    return X, y, clean
+
+
+def _features(problem: Problem, draws: Draws) -> np.ndarray:
+    model, X = problem.model, draws.features
     if problem.basis is not None:
         X = X @ (np.sqrt(model.eigenvalues)[:, None] * problem.basis)
     if model.tail_index is not None:
         X = X * ((1 - draws.radius) ** (-1 / model.tail_index))[:, None]
     if model.feature_mean:
         X = X + model.feature_mean / np.sqrt(model.d)
-    b = model.outliers.quantile(u)
-    X, y = np.ascontiguousarray(X), model.sigma * draws.noise + b
-    _add_signal(X, padded(problem.theta_star[None]), y)
-    return X, y, b == 0
+    return np.ascontiguousarray(X)
 
 
 @kernel()
-def _add_signal(X: np.ndarray, theta: np.ndarray, y: np.ndarray) -> None:
+def _signal(X: np.ndarray, theta: np.ndarray, signal: np.ndarray) -> None:
     """Not through BLAS, whose rounding depends on the processor: Huber's SGD at a large step would amplify it."""
-    for i in range(len(y)):
-        y[i] += row_dot(X, i, theta, 0)
-
-
-@kernel()
-def _fill_normal(rng: np.random.Generator, values: np.ndarray) -> None:
-    """The same numbers as NumPy's own loop, in less than half the time."""
-    for i in range(len(values)):
-        values[i] = rng.standard_normal()
+    for i in range(len(X)):
+        signal[i] = row_dot(X, i, theta, 0)

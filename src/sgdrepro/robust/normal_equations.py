@@ -41,38 +41,46 @@ class NormalEquations:
         return np.linalg.solve(gram, self.moment)
 
 
-@intrinsic
-def _add_tile(_: Any, left: Any, right: Any, count: Any, top: Any, first: Any, sums: Any) -> Any:
-    """Add leftᵀ right, over `count` rows, to the LANES × LANES tile of `sums` whose corner is (top, first)."""
+def _tile_adder(height: int) -> Any:
+    """For tiles of `height` × LANES."""
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vector = ir.VectorType(ir.DoubleType(), LANES)
-        every_lane = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-        kind = ir.FunctionType(vector, [vector] * 3)
-        multiply_add = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f64")
-        lefts, rights, total = (context.make_array(sums)(context, builder, values[k]) for k in (0, 1, 5))
-        rows, tile_top, tile_first = values[2:5]
-        width = builder.extract_value(total.shape, 1)
+    @intrinsic
+    def add_tile(_: Any, left: Any, right: Any, count: Any, top: Any, first: Any, sums: Any) -> Any:
+        """Add leftᵀ right, over `count` rows, to the tile of `sums` whose corner is (top, first)."""
 
-        def at(array: Any, row: Any, column: Any) -> Any:
-            return builder.gep(array.data, [builder.add(builder.mul(row, width), column)])
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            vector = ir.VectorType(ir.DoubleType(), LANES)
+            every_lane = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+            kind = ir.FunctionType(vector, [vector] * 3)
+            multiply_add = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f64")
+            lefts, rights, total = (context.make_array(sums)(context, builder, values[k]) for k in (0, 1, 5))
+            rows, tile_top, tile_first = values[2:5]
+            width = builder.extract_value(total.shape, 1)
 
-        def vector_at(array: Any, row: Any) -> Any:
-            return builder.bitcast(at(array, row, tile_first), vector.as_pointer())
+            def at(array: Any, row: Any, column: Any) -> Any:
+                return builder.gep(array.data, [builder.add(builder.mul(row, width), column)])
 
-        places = [builder.add(tile_top, tile_top.type(k)) for k in range(LANES)]
-        registers = [cgutils.alloca_once_value(builder, builder.load(vector_at(total, p), align=8)) for p in places]
-        with cgutils.for_range(builder, rows) as loop:
-            entries = builder.load(vector_at(rights, loop.index), align=8)
+            def vector_at(array: Any, row: Any) -> Any:
+                return builder.bitcast(at(array, row, tile_first), vector.as_pointer())
+
+            places = [builder.add(tile_top, tile_top.type(k)) for k in range(height)]
+            registers = [cgutils.alloca_once_value(builder, builder.load(vector_at(total, p), align=8)) for p in places]
+            with cgutils.for_range(builder, rows) as loop:
+                entries = builder.load(vector_at(rights, loop.index), align=8)
+                for place, register in zip(places, registers, strict=True):
+                    factor = builder.load(at(lefts, loop.index, place))
+                    lane = builder.insert_element(vector(ir.Undefined), factor, ir.IntType(32)(0))
+                    factors = builder.shuffle_vector(lane, lane, every_lane)
+                    builder.store(builder.call(multiply_add, [factors, entries, builder.load(register)]), register)
             for place, register in zip(places, registers, strict=True):
-                factor = builder.load(at(lefts, loop.index, place))
-                lane = builder.insert_element(vector(ir.Undefined), factor, ir.IntType(32)(0))
-                factors = builder.shuffle_vector(lane, lane, every_lane)
-                builder.store(builder.call(multiply_add, [factors, entries, builder.load(register)]), register)
-        for place, register in zip(places, registers, strict=True):
-            builder.store(builder.load(register), vector_at(total, place), align=8)
+                builder.store(builder.load(register), vector_at(total, place), align=8)
 
-    return types.void(left, right, types.intp, types.intp, types.intp, sums), emit
+        return types.void(left, right, types.intp, types.intp, types.intp, sums), emit
+
+    return add_tile
+
+
+_add_tile, _add_low_tile = _tile_adder(LANES), _tile_adder(LANES // 2)
 
 
 @kernel()
@@ -98,7 +106,10 @@ def _accumulate(
                 weighted[k, j] = weight * plain[k, j]
         for top in range(0, side, LANES):
             for first in range(0, top + 1, LANES):
-                _add_tile(weighted, plain, count, top, first, sums)
+                if d - top < LANES // 2:  # the rest of the tile is padding
+                    _add_low_tile(weighted, plain, count, top, first, sums)
+                else:
+                    _add_tile(weighted, plain, count, top, first, sums)
     for i in range(d):
         for j in range(i):
             sums[j, i] = sums[i, j]

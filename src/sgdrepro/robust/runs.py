@@ -1,6 +1,7 @@
 """One replication of a set of cases: every method's error along the way."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,48 +10,58 @@ from sgdrepro.errors import UserError
 from sgdrepro.robust import sgd
 from sgdrepro.robust.baselines import BASELINES
 from sgdrepro.robust.cases import Case, MethodSettings, Pass
-from sgdrepro.robust.draws import DrawSource, Streams, rows_of
+from sgdrepro.robust.draws import DrawSource, Streams, feature_law, rows_of, shared_rows
 from sgdrepro.robust.measured import Curves, Moments
 from sgdrepro.robust.methods import ONLINE
 from sgdrepro.robust.model import Model, Problem
 from sgdrepro.robust.online import OnlineRun
 from sgdrepro.sampling import log_checkpoints
 
+_TOGETHER = 12  # problems in one sweep: their labels stay in the processor's cache
+_Key = tuple[str, str]  # a case and a method
+_Methods = dict[_Key, MethodSettings]
+
 
 def errors(cases: dict[str, Case], draws: DrawSource, streams: Streams) -> dict[str, dict[str, Curves]]:
     """The curves by case and method. Each method's values must be final.
 
-    Cases with the same model share one sweep. Single passes of SGD stream the sample, in constant memory.
+    Cases with the same model share one sweep. Single passes of SGD stream the sample, in constant memory, and share a
+    sweep if they have the same features.
     """
     cases = {name: Case.of(case) for name, case in cases.items()}
-    sharing: dict[tuple[Model, int, int], dict[tuple[str, str], MethodSettings]] = {}
+    sharing: dict[tuple[Model, int, int], _Methods] = {}
     for name, case in cases.items():
         methods = sharing.setdefault((Model.of(case), case.n, case.passes), {})
         methods |= {(name, label): method for label, method in case.methods.items()}
 
-    found: dict[tuple[str, str], Curves] = {}
-    streaming = []
+    found: dict[_Key, Curves] = {}
+    streamed: dict[tuple[Hashable, int], list[tuple[Problem, _Methods]]] = {}
     for (model, n, passes), methods in sharing.items():
         problem = model.realise(streams("problem"))
         batch = {key: method for key, method in methods.items() if method.algorithm in BASELINES}
-        sweep = _Sweep(problem, {key: m for key, m in methods.items() if key not in batch}, n * passes)
         if passes == 1 and not batch:
-            streaming.append(sweep)
+            streamed.setdefault((feature_law(model), n), []).append((problem, methods))
             continue
+        sweep = _Sweep([(problem, {key: m for key, m in methods.items() if key not in batch})], n * passes)
         X, y, clean = _whole_sample(problem, n, draws)
         shuffler = streams("passes")
         for number in range(passes):
             # The rows are independent, so the first pass is shuffled as it stands.
-            sweep.feed(X, y, clean, shuffler.permutation(n) if number else None)
+            sweep.feed(X, y[None], clean[None], shuffler.permutation(n) if number else None)
         found |= sweep.curves()
         found |= {key: _baseline(method, problem, X, y, passes, streams("baseline")) for key, method in batch.items()}
         del X, y  # before the next sample is made
 
-    for block in draws() if streaming else ():
-        for sweep in streaming:
+    sweeps = [
+        _Sweep(members[first : first + _TOGETHER], n)
+        for (_, n), members in streamed.items()
+        for first in range(0, len(members), _TOGETHER)
+    ]
+    for block in draws() if sweeps else ():
+        for sweep in sweeps:
             if left := sweep.checkpoints[-1] - sweep.steps:
-                sweep.feed(*rows_of(sweep.problem, block.head(left)))
-    for sweep in streaming:
+                sweep.feed(*shared_rows(sweep.problems, block.head(left)))
+    for sweep in sweeps:
         found |= sweep.curves()
     return {name: {label: found[name, label] for label in case.methods} for name, case in cases.items()}
 
@@ -67,17 +78,17 @@ def moments(case: Pass, draws: DrawSource, streams: Streams) -> Moments:
 
     n = log_checkpoints(len(y), per_decade=5)
     delta = problem.offset(np.vstack([start.last, trace.last[:, 0]]))
-    squares = delta**2
-    z2 = squares @ eigenvalues
+    z2 = delta**2 @ eigenvalues
     alpha = landscape.alpha(np.sqrt(z2[:-1]))
-    pulls = np.add.reduceat(alpha[:, None] * delta[:-1], np.append(0, n[:-1])).cumsum(axis=0) / n[:, None]
+    pulls = np.cumsum([alpha[first:stop] @ delta[first:stop] for first, stop in pairwise([0, *n])], axis=0) / n[:, None]
+    squares = delta[n] ** 2
     error = problem.error(trace.mean[n - 1, 0])
     return Moments(
         n=n,
         error=error,
         last=z2[n],
-        last_norm=squares[n].sum(axis=1),
-        last_inverse=squares[n] @ (1 / eigenvalues),
+        last_norm=squares.sum(axis=1),
+        last_inverse=squares @ (1 / eigenvalues),
         last_excess=landscape.excess(np.sqrt(z2[n])),
         mean_excess=landscape.excess(np.sqrt(error)),
         inner=np.cumsum(alpha * z2[:-1])[n - 1] / n,
@@ -86,39 +97,46 @@ def moments(case: Pass, draws: DrawSource, streams: Streams) -> Moments:
 
 
 class _Sweep:
-    """Methods that advance together on one problem: losses in one kernel, and each online method in its own."""
+    """Methods that advance together on one X: losses in one kernel, and each online method in its own.
 
-    def __init__(self, problem: Problem, methods: dict[tuple[str, str], MethodSettings], steps: int) -> None:
-        self.problem, self.checkpoints, self.steps = problem, log_checkpoints(steps), 0
-        model = problem.model
-        compiled = {key: _for_kernel(method, model) for key, method in methods.items()}
+    A step waits for the one before, so the kernel does several methods in little more than the time of one.
+    """
+
+    def __init__(self, members: Sequence[tuple[Problem, _Methods]], steps: int) -> None:
+        self.problems, self.checkpoints, self.steps = [problem for problem, _ in members], log_checkpoints(steps), 0
+        self.places = {key: place for place, (_, methods) in enumerate(members) for key in methods}  # in `problems`
+        compiled = {key: _for_kernel(m, problem.model) for problem, methods in members for key, m in methods.items()}
+        d = self.problems[0].model.d
         self.losses = {key: method for key, method in compiled.items() if method.loss not in ONLINE}
         self.online = {
-            key: OnlineRun.start(ONLINE[method.loss], method, model.d)
+            key: OnlineRun.start(ONLINE[method.loss], method, d)
             for key, method in compiled.items()
             if method.loss in ONLINE
         }
-        self.state = sgd.State.at(np.zeros(model.d), len(self.losses))
+        self.state = sgd.State.at(np.zeros(d), len(self.losses))
         # For each method, its estimates and last iterates at the checkpoints of each block.
-        self.recorded: dict[tuple[str, str], list[tuple[np.ndarray, np.ndarray]]] = {key: [] for key in methods}
+        self.recorded: dict[_Key, list[tuple[np.ndarray, np.ndarray]]] = {key: [] for key in compiled}
 
     def feed(self, X: np.ndarray, y: np.ndarray, clean: np.ndarray, order: np.ndarray | None = None) -> None:
-        self.steps += len(y)
+        """`y` and `clean` have a row for each problem."""
+        self.steps += len(X)
         if self.losses:
+            methods, labels = list(self.losses.values()), [self.places[key] for key in self.losses]
             self.state, trace = sgd.advance(
-                self.state, list(self.losses.values()), X, y, order=order, clean=clean, checkpoints=self.checkpoints
+                self.state, methods, X, y, order=order, clean=clean, checkpoints=self.checkpoints, labels=labels
             )
             for m, key in enumerate(self.losses if trace.steps.size else ()):
                 self.recorded[key].append((trace.mean[:, m], trace.last[:, m]))
         for key, run in self.online.items():
-            trace = run.advance(X, y, clean, order, self.checkpoints)
+            trace = run.advance(X, y[self.places[key]], clean[self.places[key]], order, self.checkpoints)
             self.recorded[key].append((trace.mean[:, 0], trace.last[:, 0]))
 
-    def curves(self) -> dict[tuple[str, str], Curves]:
+    def curves(self) -> dict[_Key, Curves]:
         found = {}
         for key, blocks in self.recorded.items():
             estimates, lasts = map(np.concatenate, zip(*blocks, strict=True))
-            found[key] = Curves(n=self.checkpoints, error=self.problem.error(estimates), last=self.problem.error(lasts))
+            error = self.problems[self.places[key]].error
+            found[key] = Curves(n=self.checkpoints, error=error(estimates), last=error(lasts))
         return found
 
 

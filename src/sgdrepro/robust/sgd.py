@@ -74,22 +74,27 @@ def advance(
     order: np.ndarray | None = None,
     clean: np.ndarray | None = None,
     checkpoints: ArrayLike = (),
+    labels: Sequence[int] | None = None,
 ) -> tuple[State, Trace]:
     """Take one step for each row of X, or for each index in `order`.
 
     `checkpoints` are increasing step counts since the start of the run. `clean` marks the rows that an oracle
-    may use. A method that diverges ends with values that are not finite.
+    may use. Methods that share X but not its labels get a row each of `y` and of `clean`, which `labels` numbers.
+    A method that diverges ends with values that are not finite.
     """
     X, y = np.ascontiguousarray(X, dtype=float), np.ascontiguousarray(y, dtype=float)
     rows, d = X.shape
     count = rows if order is None else len(order)
     order = np.ascontiguousarray(() if order is None else order, dtype=np.int64)
-    clean = np.ones(rows, dtype=bool) if clean is None else np.ascontiguousarray(clean, dtype=bool)
+    clean = np.ones(y.shape, dtype=bool) if clean is None else np.ascontiguousarray(clean, dtype=bool)
     # The kernel checks no index.
-    if y.shape != (rows,) or clean.shape != (rows,) or state.last.shape != (len(methods), d):
+    shape = (rows,) if labels is None else (len(y), rows)
+    if y.shape != shape or clean.shape != shape or state.last.shape != (len(methods), d):
         raise ValueError(f"X is {rows} × {d}: y and clean need an entry a row, and the state a row a method")
     if order.size and not 0 <= order.min() <= order.max() < rows:
         raise ValueError(f"order must hold row numbers from 0 to {rows - 1}")
+    if labels is not None and not all(0 <= number < len(y) for number in labels):
+        raise ValueError(f"labels must hold numbers from 0 to {len(y) - 1}")
 
     steps = np.asarray(checkpoints, dtype=np.int64)
     steps = steps[(steps > state.steps) & (steps <= state.steps + count)]
@@ -98,11 +103,15 @@ def advance(
     functions = [losses.LOSSES[m.loss] for m in methods]
     known = list(dict.fromkeys([*_OWN, *functions]))
     choices = np.array(
-        [(known.index(f), m.constant_step, m.oracle) for f, m in zip(functions, methods, strict=True)], dtype=np.int64
+        [
+            (known.index(function), method.constant_step, method.oracle, number * rows)
+            for function, method, number in zip(functions, methods, labels or [0] * len(methods), strict=True)
+        ],
+        dtype=np.int64,
     )
     end = state.steps + count
     with compiling(known[len(_OWN) :]):
-        sample, progress = (X, y, clean, order), (state.steps, end, last, total, skipped)
+        sample, progress = (X, y.ravel(), clean.ravel(), order), (state.steps, end, last, total, skipped)
         _kernel_for(known)(*sample, choices, _sizes(methods, functions), *progress, steps, trace.last, trace.mean)
     return State(last[:, :d].copy(), total[:, :d].copy(), end - skipped, end), trace
 
@@ -156,15 +165,15 @@ def _sweep(
         else:
             row, coming = position, position + PREFETCH_AHEAD
         prefetch(X, coming)
-        label, n = y[row], start + position + 1
+        n = start + position + 1
         decay = 1 / square_root(n)
         for m in range(len(theta)):
-            loss, constant_step, oracle = choices[m, 0], choices[m, 1], choices[m, 2]
-            if oracle and not clean[row]:
+            loss, constant_step, oracle, place = choices[m, 0], choices[m, 1], choices[m, 2], choices[m, 3] + row
+            if oracle and not clean[place]:
                 skipped[m] += 1
                 continue
             step = sizes[m, 0] if constant_step else sizes[m, 0] * decay
-            row_add(step * _influence(loss, label - row_dot(X, row, theta, m), sizes, m), X, row, theta, m, total)
+            row_add(step * _influence(loss, y[place] - row_dot(X, row, theta, m), sizes, m), X, row, theta, m, total)
         if recorded < len(checkpoints) and n == checkpoints[recorded]:
             for m in range(len(theta)):
                 used = n - skipped[m]

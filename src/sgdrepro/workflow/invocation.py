@@ -1,6 +1,6 @@
 """One call of Snakemake: its config and plan, its targets, and what it says at the start and the end.
 
-Of Snakemake's `workflow` it only reads the settings, which are the dataclasses of Snakemake's documented API.
+Of Snakemake's `workflow` it reads the settings, which are dataclasses of the documented API, and two public flags.
 """
 
 import atexit
@@ -24,7 +24,7 @@ from sgdrepro.publish.plan import Plan
 from sgdrepro.publish.publication import BUNDLE, Destination
 from sgdrepro.publish.report_job import report_files
 from sgdrepro.terminal import write_any_letter
-from sgdrepro.workflow import publishing
+from sgdrepro.workflow import publishing, standby
 from sgdrepro.workflow.publishing import Order
 from sgdrepro.workflow.reasons import overview
 from sgdrepro.workflow.summary import advice, summary
@@ -100,6 +100,8 @@ class Invocation:
                 publishing.check_ahead(self._order(target))
         if text := self._overview():
             print(text, file=sys.stderr, flush=True)
+        if self._workflow.local_exec:
+            standby.start(self._jobs_to_run())
         shown = self._workflow.output_settings
         if self._switches["progress"] and not (shown.verbose or shown.printshellcmds):
             self._show_progress(logger)
@@ -171,6 +173,9 @@ class Invocation:
     def _requested_jobs(self) -> list[Job[Any]]:
         return list({job.path: job for target in self._requested for job in self._needs(target)}.values())
 
+    def _jobs_to_run(self) -> list[Job[Any]]:
+        return list(filter(self.wiring.will_run, self._requested_jobs()))
+
     def _cores(self) -> int:
         processors = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         return int(min(self._workflow.resource_settings.cores or processors, processors))
@@ -181,7 +186,7 @@ class Invocation:
     def _show_progress(self, logger: logging.Logger) -> None:
         from sgdrepro.workflow.display import Display
 
-        jobs = {job.path: job for job in self._requested_jobs() if self.wiring.will_run(job)}
+        jobs = {job.path: job for job in self._jobs_to_run()}
         experiments = {
             name: [jobs[job.path] for job in with_needs([chain.figure, *chain.verdicts]) if job.path in jobs]
             for name, chain in self.plan.chains.items()

@@ -3,6 +3,7 @@
 Each is searched against quadrature or finite differences, and proved by differentiation.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -54,8 +55,10 @@ _OUTER = symbol("outer", r"H\delta\delta^\top H", (X * Y) ** 2)
 def _gaussian_integral(m: Any, of: Any, edges: list[Any]) -> Any:
     """∫ of(u) φ(u) du, over intervals on which it is smooth."""
 
+    exp = math.exp if m is mpmath.fp else m.exp  # mpmath's functions of floats are slow
+
     def integrand(u: Any) -> Any:
-        return of(u) * m.exp(-u * u / 2)
+        return of(u) * exp(-u * u / 2)
 
     total = quad(integrand, edges[0], edges[-1], points=edges[1:-1])[0] if m is mpmath.fp else m.quad(integrand, edges)
     return total / m.sqrt(2 * m.pi)
@@ -353,8 +356,10 @@ def recursion_printed(m: Any, **point: Any) -> tuple[Any, ...]:
 def recursion(m: Any, delta: Any, gamma: Any, factor: int = _TRUE_FACTOR) -> tuple[Any, ...]:
     """E δ1² for d = H = σ = 1 and no outliers, where the residual is positive with probability Φ(−xδ)."""
 
+    cdf = (lambda u: math.erfc(-u / math.sqrt(2)) / 2) if m is mpmath.fp else m.ncdf
+
     def after_step(x: Any) -> Any:
-        return sum((delta + sign * gamma * x) ** 2 * m.ncdf(-sign * x * delta) for sign in (1, -1))
+        return (delta + gamma * x) ** 2 * cdf(-x * delta) + (delta - gamma * x) ** 2 * cdf(x * delta)
 
     truth = 2 * _gaussian_integral(m, after_step, [0, 3, 12])
     return one_step(delta**2, gamma, 1, landscape(m, 1, 0, 1).alpha(delta), delta**2, factor), truth, truth
