@@ -40,9 +40,8 @@ def edit(monkeypatch):
     def replace(name, old, new):
         text, parse = (PACKAGE / name).read_text(encoding="utf-8"), meaning._parse
         assert old in text
-        edited = Path("edited.py")
-        edited.write_text(text.replace(old, new, 1), encoding="utf-8")
-        monkeypatch.setattr(meaning, "_parse", lambda path: parse(edited if path == PACKAGE / name else path))
+        edited = {PACKAGE / name: text.replace(old, new, 1).encode()}
+        monkeypatch.setattr(meaning, "_parse", lambda path, content: parse(path, edited.get(path, content)))
         monkeypatch.setattr(meaning, "_memo", lambda: Memo(Path("nowhere/memo")))  # it goes by the real bytes
         forget()
 

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections import Counter
+from importlib import metadata
 
 import pytest
 from packaging.requirements import Requirement
@@ -19,8 +20,8 @@ def applying(lines, system, machine, python):
     return [each for each in requirements if not each.marker or each.marker.evaluate(where)]
 
 
-def pins(system, machine, python):
-    chosen = applying((REPOSITORY / "requirements.lock").read_text().splitlines(), system, machine, python)
+def pins(system, machine, python, lock="requirements.lock"):
+    chosen = applying((REPOSITORY / lock).read_text().splitlines(), system, machine, python)
     assert max(Counter(pin.name for pin in chosen).values()) == 1
     return {pin.name: next(iter(pin.specifier)).version for pin in chosen}
 
@@ -33,6 +34,24 @@ def test_each_dependency_is_pinned_once_and_within_its_bounds(system, machine, p
     pinned = pins(system, machine, python)
     for requirement in applying(wanted, system, machine, python):
         assert pinned[canonicalize_name(requirement.name)] in requirement.specifier, requirement
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize(("system", "machine"), PLATFORMS)
+def test_the_workflows_own_lock_is_a_part_of_the_whole(system, machine, python):
+    part = pins(system, machine, python, "requirements-run.lock")
+    assert part.items() < pins(system, machine, python).items()
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    wanted = applying([*project["dependencies"], "hatchling", "editables"], system, machine, python)
+    assert {canonicalize_name(requirement.name) for requirement in wanted} <= set(part)
+
+
+def test_the_workflows_own_lock_lacks_nothing_that_its_packages_need():
+    part = {pin.name for pin in map(Requirement, (REPOSITORY / "requirements-run.lock").read_text().splitlines())}
+    for found in metadata.distributions():
+        needs = map(Requirement, found.requires or ()) if canonicalize_name(found.name) in part else ()
+        needed = {canonicalize_name(n.name) for n in needs if not n.marker or n.marker.evaluate({"extra": ""})}
+        assert needed <= part, found.name
 
 
 @pytest.mark.parametrize("lacking", list(map(Requirement, NO_INTEL_WHEEL)), ids=str)

@@ -12,7 +12,7 @@ case "$*" in
   *version_info*) exit {status} ;;
   *_base_executable*) echo "$0" ;;
   "-I -m venv"*) mkdir -p "$4/bin" && cp "$0" "$4/bin/python" && echo "$0" >> "$HOME/builds" ;;
-  "-I -m pip"*) test ! -e "$HOME/offline" ;;
+  "-I -m pip"*--requirement*) for last; do :; done; test ! -e "$HOME/offline" && cat "$last" >> "$HOME/asked" ;;
 esac
 """
 
@@ -20,10 +20,10 @@ esac
 @pytest.fixture
 def home(tmp_path):
     (tmp_path / "bin").mkdir()
-    for tool in ("cat", "cksum", "cp", "dirname", "env", "mkdir", "rm"):
+    for tool in ("awk", "cat", "cksum", "cp", "dirname", "env", "grep", "mkdir", "rm", "xargs"):
         (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
     (tmp_path / "project").mkdir()
-    for name in ("run", "requirements.lock", "pyproject.toml"):
+    for name in ("run", "requirements.lock", "requirements-run.lock", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path / "project")
     return tmp_path
 
@@ -33,9 +33,9 @@ def install(home, name, supported=True):
     (home / "bin" / name).chmod(0o755)
 
 
-def run(home, folder="project"):
-    environment = {"PATH": str(home / "bin"), "HOME": str(home)}
-    return subprocess.run([home / folder / "run", "env"], env=environment, capture_output=True, text=True)
+def run(home, folder="project", command="env", **variables):
+    environment = {"PATH": str(home / "bin"), "HOME": str(home), **variables}
+    return subprocess.run([home / folder / "run", *command.split()], env=environment, capture_output=True, text=True)
 
 
 def builds(home):
@@ -63,3 +63,30 @@ def test_the_environment_is_rebuilt_when_half_built_outdated_or_moved_and_only_t
     (home / "project").rename(home / "déjà vu")
     assert run(home, "déjà vu").returncode == 0
     assert len(builds(home)) == 4
+
+
+@pytest.mark.parametrize(
+    ("command", "variables"),
+    [
+        ("env", {}),
+        ("snakemake --profile profiles/slurm", {}),
+        ("sgdrepro reproduce --executor=slurm", {}),
+        ("snakemake -e slurm", {}),
+        ("snakemake", {"SNAKEMAKE_PROFILE": "mine"}),
+    ],
+)
+def test_the_workflow_gets_its_own_lock_and_anything_else_adds_the_rest_once(home, command, variables):
+    install(home, "python3")
+    for name in ("snakemake", "sgdrepro"):
+        (home / "bin" / name).symlink_to(shutil.which("true"))
+
+    def asked_by(command, **variables):
+        (home / "asked").write_text("")
+        assert run(home, command=command, **variables).returncode == 0
+        return sorted((home / "asked").read_text().splitlines())
+
+    assert asked_by("snakemake --cores 8") == sorted((ROOT / "requirements-run.lock").read_text().splitlines())
+    assert asked_by("sgdrepro claims") == []
+    assert asked_by(command, **variables) == sorted((ROOT / "requirements.lock").read_text().splitlines())
+    assert asked_by(command, **variables) == asked_by("snakemake") == []
+    assert len(builds(home)) == 1

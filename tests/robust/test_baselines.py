@@ -49,6 +49,20 @@ def test_adacrr_comes_near_least_squares_on_the_clean_rows(method, arguments):
     assert np.sum((last(method(X, y, 1, *arguments, np.random.default_rng(0), width=1)) - theta) ** 2) < 2 * floor
 
 
+@pytest.mark.parametrize("width", [0.01, 0.1, 1])
+@pytest.mark.parametrize("n", [2000, 2001])
+def test_adacrr_gd_equals_a_plain_loop(n, width):
+    X, y, _ = corrupted(n, sigma=1, eta=0.3)
+    theta, rng, curvature = np.zeros(8), np.random.default_rng(0), np.linalg.norm(X, 2) ** 2 / n
+    for t, ours in enumerate(adacrr_gd(X, y, 1, 4, np.random.default_rng(0), width=width)):
+        residuals = y - X @ theta
+        bins = np.abs(residuals) / (width * np.hypot(1, 0.98**t * np.median(np.abs(y))) * np.sqrt(2 * np.log(n)))
+        sparse = next(j for j in range(1, n) if np.sum(np.floor(bins) == j - 1) < 4 * n / (j * np.log(n)))
+        kept = bins <= sparse - 0.5 + rng.uniform(-1, 1) / 18
+        theta = theta + residuals[kept] @ X[kept] / kept.sum() / curvature
+        assert_allclose(ours, theta, atol=1e-12)
+
+
 @pytest.mark.parametrize("fit", [lambda X, y: torrent(X, y, 0.2), lambda X, y: crr(X, y, 0.2), huber_irls])
 def test_memory_is_linear_in_n(fit):
     X, y, _ = corrupted(n=20_000, sigma=1)

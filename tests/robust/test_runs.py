@@ -8,6 +8,7 @@ from sgdrepro.experiments.robust_runs.settings import Setup
 from sgdrepro.robust import bounds, runs
 from sgdrepro.robust.draws import Draws, draw, rows_of
 from sgdrepro.robust.model import Model
+from sgdrepro.robust.normals import fill_normal
 from sgdrepro.sampling import stream
 
 
@@ -23,6 +24,29 @@ def rows(setup):
 def test_compiled_draws_are_numpys():
     features = np.concatenate([block.features for block in draw(70_000, 4, 3, "name")])
     assert_array_equal(features, stream(3, "name", "features").standard_normal((70_000, 4)))
+
+
+def test_normals_leave_the_generator_where_numpy_does():
+    ours, numpys, values = stream(5), stream(5), np.empty(300_001)
+    fill_normal(ours, values)
+    assert_array_equal(values, numpys.standard_normal(len(values)))
+    assert np.abs(values).max() > 3.66  # the ziggurat's tail was reached
+    assert ours.random() == numpys.random()
+    with pytest.raises(TypeError, match="SFC64"):
+        fill_normal(np.random.default_rng(0), values)
+
+
+def test_a_case_has_the_same_curves_whatever_shares_its_sweep():
+    methods = {"l1": {"step0": 2}, "oracle": {"algorithm": "l2", "oracle": True, "step0": 0.5}}
+    changes = [{"eta": eta} for eta in np.linspace(0, 0.9, 13)]
+    changes += [{"sigma": 3}, {"distance": 5}, {"dependence": 0.5}, {"covariance": 9}, {"feature_mean": 1}, {"n": 99}]
+    cases = {str(change): case(methods=methods, **change) for change in changes}
+    sample = partial(draw, 500, 4, 0), partial(stream, 0)
+    together = runs.errors(cases, *sample)
+    for name, setup in cases.items():
+        for method, alone in runs.errors({name: setup}, *sample)[name].items():
+            assert_array_equal(together[name][method].error, alone.error)
+    assert len({curves["l1"].error[-1] for curves in together.values()}) == len(cases)
 
 
 def test_the_sample_follows_the_model():

@@ -24,7 +24,7 @@ from sgdrepro.publish.ownership import JOURNAL
 REPOSITORY = Path(__file__).resolve().parents[2]
 COPIED = (
     *("src", "workflow", "notebooks", "config", "profiles", "docs", "examples"),
-    *("Snakefile", "run", "pyproject.toml", "requirements.lock", "environment.yml"),
+    *("Snakefile", "run", "pyproject.toml", "requirements.lock", "requirements-run.lock", "environment.yml"),
     *("README.md", "LICENSE", "CITATION.cff"),
 )
 SWEEP = {"kind": "robust_sweep", "d": 3, "n": 300, "replications": 4}

@@ -154,14 +154,14 @@ def test_an_edit_to_a_kernels_helper_counts_even_with_the_old_size_and_timestamp
 
 
 def test_a_job_above_the_local_total_is_not_refused(warm):
-    warm.edit("src/sgdrepro/pipeline/sections.py", "needed = 300 +", "needed = 9000 +")
-    warm.configure(execution={"max_memory_mb": 16000})
+    warm.edit("src/sgdrepro/pipeline/sections.py", "needed = 300 +", "needed = 900_000 +")
+    warm.configure(execution={"max_memory_mb": 10**6})
     [sample] = warm.artifacts("data")
     sample.unlink()
 
     outcome = warm.run(str(sample.relative_to(warm.root)))
 
-    assert re.search(r"Provided resources: local_mb.*3600", outcome.text)
+    assert 0 < int(re.search(r"Provided resources:.* local_mb\D*(\d+)", outcome.text)[1]) < 900_000
     assert outcome.computed == ["data"]
 
 

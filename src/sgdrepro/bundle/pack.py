@@ -22,6 +22,7 @@ PROJECT = (
     "Snakefile",
     "environment.yml",
     "pyproject.toml",
+    "requirements-run.lock",
     "requirements.lock",
     "run",
     *(f"config/{name}" for name in catalogue.CONFIGS),

@@ -22,16 +22,11 @@ class Meaning:
 @cache
 def meaning_of(path: Path) -> Meaning:
     """As the file was when this process first asked."""
-    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-    if checksum in _memo().known:
-        digest, imports = _memo().known[checksum]
-        return Meaning(digest, imports, [])
-    meaning = read_meaning(path)
     content = path.read_bytes()
-    # What `ASSETS` matches depends on the folder, and a file may have been edited while it was read.
-    if b"ASSETS" not in content and hashlib.sha256(content).hexdigest() == checksum:
-        _memo().add(checksum, [meaning.digest, meaning.imports])
-    return meaning
+    checksum = hashlib.sha256(content).hexdigest()
+    if checksum not in _memo().known:
+        _memo().add(checksum, _reading(path, content, relative_imports=False))
+    return _in_place(path, *_memo().known[checksum])
 
 
 @cache
@@ -43,9 +38,18 @@ def _memo() -> Memo:
 
 def read_meaning(path: Path, *, relative_imports: bool = False) -> Meaning:
     """`relative_imports` may be passed over where the whole package counts anyway."""
-    tree = _parse(path)
+    return _in_place(path, *_reading(path, path.read_bytes(), relative_imports=relative_imports))
+
+
+def _in_place(path: Path, digest: str, imports: list[str], patterns: list[str]) -> Meaning:
+    return Meaning(digest, imports, [file for pattern in patterns for file in path.parent.glob(pattern)])
+
+
+def _reading(path: Path, content: bytes, *, relative_imports: bool) -> tuple[str, list[str], list[str]]:
+    """What follows from the content alone: the digest, the imports, and the patterns in `ASSETS`."""
+    tree = _parse(path, content)
     imports: list[str] = []
-    assets: list[Path] = []
+    patterns: list[str] = []
     for node in _statements(tree.body):
         match node:
             case ast.Import():
@@ -59,24 +63,26 @@ def read_meaning(path: Path, *, relative_imports: bool = False) -> Meaning:
             case ast.ImportFrom():
                 imports += [f"{node.module}.{alias.name}" for alias in node.names]
             case ast.Assign(targets=[ast.Name(id="ASSETS")]):
-                assets += [file for pattern in ast.literal_eval(node.value) for file in path.parent.glob(pattern)]
-    return Meaning(_digest(tree), imports, assets)
+                patterns += ast.literal_eval(node.value)
+    return _digest(tree), imports, patterns
 
 
 def current_digest(path: Path) -> str:
     """The digest of the file as it is now."""
-    return _digest(_parse(path))
+    return _digest(_parse(path, path.read_bytes()))
 
 
 def digest_of_function(path: Path, name: str) -> str:
     """The digest of one function at the top of a file."""
-    named: list[ast.stmt] = [node for node in _parse(path).body if getattr(node, "name", None) == name]
+    named: list[ast.stmt] = [
+        node for node in _parse(path, path.read_bytes()).body if getattr(node, "name", None) == name
+    ]
     return _digest(ast.Module(named, []))
 
 
-def _parse(path: Path) -> ast.Module:
+def _parse(path: Path, content: bytes) -> ast.Module:
     try:
-        return ast.parse(path.read_bytes())
+        return ast.parse(content)
     except SyntaxError as error:
         raise UserError(f"{path}, line {error.lineno}: {error.msg}") from None
 

@@ -18,7 +18,7 @@ from sgdrepro.bundle.packing_list import packing_list
 from sgdrepro.errors import UserError, exit_on_failure
 from sgdrepro.pipeline import guard
 from sgdrepro.pipeline.config import RESERVED_NAMES, load_config, merge, output_folder
-from sgdrepro.pipeline.config_file import anchored, check_text, read_settings
+from sgdrepro.pipeline.config_file import anchored, read_settings
 from sgdrepro.pipeline.jobs import SUFFIXES, Job, with_needs
 from sgdrepro.publish.plan import Plan
 from sgdrepro.publish.publication import BUNDLE, Destination
@@ -116,16 +116,14 @@ class Invocation:
 
     def _read_config(self, overrides: dict[str, Any]) -> None:
         given = self._workflow.config_settings
-        for file in given.configfiles:
-            check_text(file)
+        files = [(read_settings(file), Path(file).parent) for file in given.configfiles]
         flags = dict(given.config or {})
         settings = {key: value for key, value in overrides.items() if not (key in _SWITCHES and key in flags)}
         self._switches = {name: _switch(name, flags.pop(name, default)) for name, default in _SWITCHES.items()}
         if {"plugins", "notebooks", "style"} & set(settings):
             # Snakemake has merged the files, and forgotten which one named what.
-            for file in given.configfiles:
-                settings = merge(settings, anchored(read_settings(file), Path(file).parent))
-            settings = merge(settings, anchored(flags, Path()))
+            for part, folder in [*files, (flags, Path())]:
+                settings = merge(settings, anchored(part, folder))
         config = load_config(settings)
         self.output = output_folder(config, given.configfiles, has_flags=bool(flags))
         if self.output.exists() and not self.output.is_dir():

@@ -5,6 +5,7 @@ Its arguments are a listening socket's descriptor and the libraries, each a modu
 It ends when its standard input and its jobs have.
 """
 
+import ctypes
 import gc
 import json
 import multiprocessing
@@ -23,6 +24,7 @@ from pathlib import Path
 from typing import TypedDict
 
 _IDLE_SECONDS = 4  # then it gives its memory back, and imports again for the next job
+_PR_SET_PDEATHSIG = 1
 _RUN = 0  # standard input, which the run holds open
 
 
@@ -91,6 +93,7 @@ def _work(request: Request, descriptors: list[int], inherited: list[socket.socke
     for connection in inherited:
         connection.close()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGTERM))  # if the server is killed
     log, terminal = descriptors
     for stream in (sys.stdout, sys.stderr):
         os.dup2(log, stream.fileno())

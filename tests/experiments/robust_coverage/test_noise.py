@@ -1,16 +1,11 @@
 import numpy as np
 import pytest
+from in_process import run
 
 from sgdrepro.experiments.robust_coverage import steps
 from sgdrepro.pipeline.config import load_config
-from sgdrepro.pipeline.execute import perform
 from sgdrepro.publish.plan import Plan
 from sgdrepro.robust.inference import Uncertainty
-
-
-def run(job):
-    parents = {parent.path: parent for parent in job.parents}
-    return perform(job.spec(), lambda path: run(parents[path]))
 
 
 def chain(noise, replications, **settings):

@@ -1,0 +1,54 @@
+"""The engine that runs notebooks in this process, beside a real Jupyter kernel."""
+
+import json
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+pytestmark = pytest.mark.slow
+
+CELLS = [
+    "print('a'); print('b'); 1 + 1",
+    "from IPython.display import Markdown, clear_output\n"
+    "print('gone'); clear_output(); display(Markdown('*x*')); print('é')",
+    "3;",
+    "",
+    "import matplotlib.pyplot as plt\nplt.plot([1, 2]);",
+    "%matplotlib inline\nclass Picture:\n    __repr__ = lambda self: 'P'\n"
+    "    _repr_png_ = lambda self: b'\\x89PNG'\nPicture()",
+    "import pickle\ntype(pickle.loads(pickle.dumps(Picture()))).__name__",
+]
+EXECUTE = """
+import os, sys
+from sgdrepro.pipeline import engine
+os.environ["IPYTHONDIR"] = os.getcwd()
+engine.papermill.execute_notebook("in.ipynb", "out.ipynb", engine_name=sys.argv[1] or None, progress_bar=False)
+"""
+
+
+def execute(folder, sources, engine="sgdrepro"):
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    cells.insert(1, nbformat.v4.new_code_cell("1 / 0", metadata={"tags": ["skip-execution"]}))
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / "in.ipynb")
+    done = subprocess.run([sys.executable, "-c", EXECUTE, engine], cwd=folder, capture_output=True, text=True)
+    cells = json.loads((folder / "out.ipynb").read_bytes())["cells"]
+    return done, [(cell["execution_count"], cell["outputs"]) for cell in cells if cell["cell_type"] == "code"]
+
+
+def test_the_outputs_are_a_kernels(tmp_path):
+    (done, ours), (_, theirs) = execute(tmp_path, CELLS), execute(tmp_path, CELLS, engine="")
+    assert done.returncode == 0, done.stderr
+    assert "image/png" in ours[5][1][0]["data"]
+    assert ours == theirs
+
+
+@pytest.mark.parametrize(
+    ("source", "error"), [("{}['a']", "KeyError"), ("(", "SyntaxError"), ("%nonsense", "UsageError")]
+)
+def test_an_error_fails_the_notebook_at_its_cell(tmp_path, source, error):
+    done, cells = execute(tmp_path, ["x = 1", source, "print('too far')"])
+    assert "PapermillExecutionError" in done.stderr
+    assert cells[2][1][-1]["ename"] == error and cells[3] == (None, [])
