@@ -66,14 +66,14 @@ class _Shell(InteractiveShell):
         _outputs.shown.append(nbformat.v4.new_output("error", ename=etype.__name__, evalue=str(evalue), traceback=stb))
 
 
-class _InProcess(papermill.engines.Engine):  # type: ignore[misc,name-defined]
+class _InProcess(papermill.engines.Engine):  # type: ignore[misc]
     @classmethod
     def execute_managed_notebook(cls, nb_man: Any, kernel_name: str, **_: Any) -> None:
         import matplotlib  # only now, in the notebook's folder, where it looks for its settings first
 
         matplotlib.use("module://matplotlib_inline.backend_inline")
         config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"colors": "nocolor"}})
-        shell = _Shell.instance(
+        shell: Any = _Shell.instance(
             config=config, ipython_dir=os.environ["IPYTHONDIR"], display_pub_class=_Displays, displayhook_class=_Values
         )
         try:

@@ -22,11 +22,11 @@ class Meaning:
 @cache
 def meaning_of(path: Path) -> Meaning:
     """As the file was when this process first asked."""
-    content = path.read_bytes()
+    content, memo = path.read_bytes(), _memo()
     checksum = hashlib.sha256(content).hexdigest()
-    if checksum not in _memo().known:
-        _memo().add(checksum, _reading(path, content, relative_imports=False))
-    return _in_place(path, *_memo().known[checksum])
+    if checksum not in memo.known:
+        memo.add(checksum, _reading(path, content, relative_imports=False))
+    return _in_place(path, *memo.known[checksum])
 
 
 @cache

@@ -21,7 +21,7 @@ def fill_normal(rng: np.random.Generator, values: np.ndarray) -> None:
     if not isinstance(rng.bit_generator, np.random.SFC64):
         raise TypeError("the generator must be an SFC64")
     words = (ctypes.c_uint64 * 4).from_address(rng.bit_generator.ctypes.state_address)
-    _fill(rng, np.frombuffer(words, dtype=np.uint64), _WIDTHS, _LIMITS, values)
+    _fill(rng, np.asarray(words), _WIDTHS, _LIMITS, values)
 
 
 @kernel()
