@@ -26,7 +26,8 @@ def test_the_record_is_of_the_documented_config():
     result = recorded.read(ABOUT)
     config = load_config(yaml.safe_load((ROOT / "docs/recorded/cifar10_jpeg.yaml").read_text(encoding="utf-8")))
     about = config.experiments["network_training"].about(Context("network_training", config.seed, config.execution))
-    assert result.recorded.settings == about.settings | {"epochs": len(result.epoch)}
+    assert result.recorded.settings == about.settings and len(result.epoch) == about.settings["epochs"] == 50
+    assert (result.conditions.train_size, result.conditions.validation_size) == (50_000, 10_000)
     assert result.recorded.seed == about.seed
     assert result.setup.departures == ["a folder of lossy JPEG images", "bfloat16 arithmetic"]
 

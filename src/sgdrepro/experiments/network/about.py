@@ -54,7 +54,7 @@ ABOUT = About(
         Inferred(
             ("network_recorded",),
             "The recorded run's precision and length",
-            "Convolutions in bfloat16, and at most as far as the table's first column",
+            "Convolutions in bfloat16, as far as the table's first column",
             "We had two CPU cores and no GPU. The run is recorded, and is not rerun",
         ),
         Inferred(_RESNET, "Its validation set", "CIFAR-10's 10,000 test images", "Not stated"),

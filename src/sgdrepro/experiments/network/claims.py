@@ -37,14 +37,6 @@ COPY_DIFFERS = Fault(
     reason="It counts against our run and not against the paper. The cause may be the copy of the images, the "
     "precision, or the network, whose depth and widths are uncertain; one run cannot tell these apart.",
 )
-_RECORD_REPLAY = """\
-from sgdrepro.experiments.network import recorded
-from sgdrepro.network.columns import columns_reached
-from sgdrepro.pipeline.result import About
-
-run = recorded.read(About(name="record", kind="network_recorded", seed=0, settings={}))
-for cell in columns_reached(run.curves)[50]:
-    print(cell.row, "printed", cell.printed, "ours", cell.lowest, "to", cell.highest, cell.agreement)"""
 
 
 def claim(
@@ -188,8 +180,7 @@ def _columns(run: NetworkResult) -> Finding:
             "tightest": {"case": f"{worst.row}, epoch {worst.epoch}", "factor": worst.factor},
             "slack": worst.allowed / worst.factor,
             "cells": [asdict(cell) | {"agreement": cell.agreement} for cell in cells],
-        }
-        | ({"replay": _RECORD_REPLAY} if run.recorded and agreement == "differs" else {}),
+        },
     )
 
 
