@@ -72,7 +72,7 @@ class Job(Generic[R]):
     stage: Stage
     name: str
     call: Call[R]
-    seconds: float = 1  # a rough cost on one core, for estimates of the time left
+    seconds: float = 0.5  # a rough cost on one core, for estimates of the time left
     mem_mb: int = 400
     minutes: int = 10  # a cluster's time limit
     threads: int = 1

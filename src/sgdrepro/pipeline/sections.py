@@ -227,9 +227,9 @@ class Experiment(Section):
             return []
         claims, proofs = cast(Any, family.claims), None
         if self.has_proofs:
-            proofs = Job("proofs", self.kind, call(judging.prove, claims=claims), seconds=3).output
+            proofs = Job("proofs", self.kind, call(judging.prove, claims=claims), seconds=2).output
         step = call(judging.judge, claims=claims, result=result.output, proofs=proofs)
-        return [Job("claims", context.name, step, seconds=5 if proofs else 1, also_imports=self.result_modules())]
+        return [Job("claims", context.name, step, seconds=4 if proofs else 0.5, also_imports=self.result_modules())]
 
     def result_modules(self) -> tuple[str, ...]:
         """Where `load_results` finds its type."""

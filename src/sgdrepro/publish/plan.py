@@ -100,7 +100,7 @@ class Plan:
             result=result.output,
             notebook=self.config.own_notebook(name) or experiment.notebook_path(),
         )
-        figure = Job("figures", name, draw, seconds=3.5, mem_mb=450, also_imports=experiment.result_modules())
+        figure = Job("figures", name, draw, seconds=1.8, mem_mb=400, also_imports=experiment.result_modules())
         return Chain(result, figure, uses.verdicts(context, result, experiment.verdicts(context, result)))
 
 
@@ -110,6 +110,6 @@ def _ledger(verdicts: list[Job[Any]], config: Config) -> Job[dict[str, Any]]:
     kinds = [list(family.kinds) for family in judged]
     parts = [job.output for job in [*verdicts, *statement_jobs(config.loaded_plugins, config.seed)]]
     if not (claiming := with_claims(config.loaded_plugins, list(experiment_types()))):
-        return Job("ledger", "claims", call(judging.merge, claims=claims, kinds=kinds, parts=parts), seconds=3)
+        return Job("ledger", "claims", call(judging.merge, claims=claims, kinds=kinds, parts=parts), seconds=1.5)
     merge = call(judging.merge, claims=claims, kinds=kinds, parts=parts, added=added_claims.all_claims)
-    return Job("ledger", "claims", merge, seconds=3, plugins=claiming)
+    return Job("ledger", "claims", merge, seconds=1.5, plugins=claiming)

@@ -156,12 +156,13 @@ def _sweep(
     means: np.ndarray,
 ) -> None:
     """An empty `order` takes the rows as they stand."""
-    recorded = 0
+    recorded, ahead = 0, max(PREFETCH_AHEAD // max(len(theta), 1), 4)  # a row takes longer with more methods
     for position in range(end - start):
         if len(order):
             # One row a step: asking for many at once takes up to twice as long on some processors.
-            row, coming = order[position], order[min(position + PREFETCH_AHEAD, len(order) - 1)]
+            row, coming = order[position], order[min(position + ahead, len(order) - 1)]
             prefetch(y, coming)
+            prefetch(clean, coming)
         else:
             row, coming = position, position + PREFETCH_AHEAD
         prefetch(X, coming)

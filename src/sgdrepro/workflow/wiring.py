@@ -9,7 +9,7 @@ from typing import Any
 from sgdrepro.errors import exit_on_failure, stop
 from sgdrepro.experiments import catalogue
 from sgdrepro.pipeline import guard, store
-from sgdrepro.pipeline.jobs import Job, Stage
+from sgdrepro.pipeline.jobs import Job, Stage, with_needs
 from sgdrepro.publish.plan import Plan
 from sgdrepro.workflow.reasons import reason_for
 
@@ -71,9 +71,8 @@ class Wiring:
             for parent in job.parents:
                 ahead[parent.path] = max(ahead[parent.path], ahead[job.path])
         longest = max(ahead.values())
-        headlines = {
-            job.path for name in catalogue.HEADLINES if name in self._plan.chains for job in self._plan.needs(name)
-        }
+        chains = [self._plan.chains[name] for name in catalogue.HEADLINES if name in self._plan.chains]
+        headlines = {job.path for chain in chains for job in with_needs([chain.figure, *chain.verdicts])}
         return {path: round(10 * (seconds + longest * (path in headlines))) for path, seconds in ahead.items()}
 
     def params(self, stage: Stage) -> dict[str, Callable[[Wildcards], str]]:

@@ -70,7 +70,7 @@ class RobustBounds(Experiment, SinglePass):
 def _runs(group: Group[Pass]) -> list[Job[Any]]:
     return group.jobs(
         lambda sample: call(steps.moments, cases=group.cases, sample=sample),
-        seconds=lambda case: case.n * (100 + 15 * case.d) * 1e-9,
+        seconds=lambda case: case.n * (70 + 12 * case.d) * 1e-9,
         values_held=lambda case: case.n * (7 * case.d + 12),
     )
 

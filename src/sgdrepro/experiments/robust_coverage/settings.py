@@ -99,7 +99,7 @@ def _case(variant: Variant[CoverageSetup]) -> CoverageSettings:
 def _runs(group: Group[CoverageSettings]) -> list[Job[Any]]:
     return group.jobs(
         lambda sample: call(steps.fits, cases=group.cases, sample=sample),
-        seconds=lambda case: 0.01 + case.n * (300 + 100 * case.d) * 1e-9,
+        seconds=lambda case: 0.006 + case.n * (200 + 50 * case.d) * 1e-9,
         values_held=lambda case: case.n * (7 * case.d + 12),
     )
 

@@ -175,7 +175,7 @@ class SeparableRuns(Curves):
 
     def result(self, context: Context) -> Job[Any]:
         cases, data = self.cases_and_data(context)
-        each = sum(case.steps * (4 if case.batch_size == "all" else case.batch_size) * 4e-8 for case in cases.values())
+        each = sum(case.steps * (4 if case.batch_size == "all" else case.batch_size) * 3e-8 for case in cases.values())
         runs = []
         for first, stop in context.split(self.replications, each):
             step = call(
@@ -194,7 +194,7 @@ class SeparableRuns(Curves):
             control = call(
                 control_step.run, cases=cases, wanted=wanted, seed=context.seed, name=context.name, data=data.output
             )
-            controls = Job("runs", f"{context.name}.controls", control, seconds=2).output
+            controls = Job("runs", f"{context.name}.controls", control, seconds=0.7).output
         summaries = call(
             gather.gather, about=self.about(context), cases=cases, data=data.output, runs=outputs, controls=controls
         )
