@@ -125,7 +125,7 @@ experiments:
     panels:
       intercept: {eta: 0.3, covariance: harmonic, intercept: true}
       majority: {eta: 0.6}
-      lognormal: {noise: lognormal, d: 3, n: 2000, eta: 0, intercept: true, replications: 2000}
+      lognormal: {noise: lognormal, d: 3, n: 2000, eta: 0, intercept: true, replications: 4000}
       group: {noise: group, d: 3, n: 2000, eta: 0, intercept: true, replications: 2000}
       rounded: {noise: rounded, d: 3, n: 2000, eta: 0, intercept: true, replications: 200}
 
