@@ -94,7 +94,7 @@ experiments:
       eta: {vary: {eta: [0, 0.9]}}
       sigma: {vary: {sigma: [0.1, 10]}}
       d: {vary: {d: [3, 30]}}
-      conditioning: {vary: {covariance: [10, 1000]}}
+      conditioning: {vary: {covariance: [10, 1000]}, replications: 1600}  # fourth moments have long tails here
       step: {vary: {step0: [0.2, 10]}}
       mixture: {eta: 0.6, outliers: paper, covariance: harmonic}
 

@@ -20,7 +20,7 @@ experiments:
     n: 300
     replications: 40
     search: 0
-    panels: {d: null}
+    panels: {d: null, conditioning: {replications: 40}}
   robust_scaling:
     n: 1e4
     replications: 8

@@ -38,10 +38,11 @@ for key, case in result.cases.items():
     panel.axes.set_ylim(lowest / 5, 1e3 * case.settings.sigma**2)
 
 # %%
+counts = " and ".join(dict.fromkeys(str(case.settings.replications) for case in result.cases.values()))
 sheet.legend(columns=3)
 sheet.finish(
     f"Error of the averaged iterate at d = {settings['d']}, η = {settings['eta']:g}, over {settings['passes']} passes "
-    f"of n = {settings['n']:,} rows. Lines are means of {settings['replications']} replications and bands their range. "
+    f"of n = {settings['n']:,} rows. Lines are means of {counts} replications and bands their range. "
     "Curves that start above the frame are whole in the CSV.",
     save_to,
 )

@@ -104,6 +104,12 @@ ABOUT = About(
         ),
         Inferred(
             _CURVES,
+            "Further runs of ℓ2",
+            "64 for each panel, of 300,000 steps. They are not drawn",
+            "They show whether its mean is steady enough to be compared, which a few runs show only by luck",
+        ),
+        Inferred(
+            _CURVES,
             "The two panels' samples",
             "The same raw draws",
             "All cases of an experiment share draws, so their differences are less noisy, and correlated",

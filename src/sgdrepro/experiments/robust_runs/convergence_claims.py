@@ -1,5 +1,6 @@
 """The claims about the left and the middle panel of Figure 1."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,6 +32,9 @@ def _matches_panel(panel: str, result: SweepResult, _: np.random.Generator) -> T
         return Comparison.of(ours[method].n, ours[method].error, theirs[published], _FROM_STEP)
 
     compared = {name: compare(name, name) for name in ours if name in theirs and name not in RECONSTRUCTED}
+    if further := (result.further_l2 or {}).get(panel):
+        finals = further.error[:, -1]
+        compared["l2"] = replace(compared["l2"], scatter=max(compared["l2"].scatter, finals.max() / finals.min()))
     finding = agrees_with_published(compared, fitted=True)
     control = agrees_with_published({"l2": compare("l2", "l1")}, fitted=True)
     return Trial(finding, control, "ℓ2 under the same outliers, against the published ℓ1 curve")

@@ -1,4 +1,4 @@
-"""The settings that the paper states for its Figure 1. Only a run that has them is compared with it."""
+"""Only a run with the settings that the paper states for its Figure 1 is compared with it."""
 
 from collections.abc import Sequence
 
@@ -6,22 +6,18 @@ import numpy as np
 
 from sgdrepro.experiments.published import published_curves
 from sgdrepro.experiments.robust_runs.result import SweepCase
+from sgdrepro.experiments.robust_runs.stated import CONVERGENCE_PANELS as CONVERGENCE_PANELS
+from sgdrepro.experiments.robust_runs.stated import differing_keys
 from sgdrepro.ledger.claim import NoEvidence
 
-_STATED = {"d": 50, "sigma": 1, "outliers": "paper", "distance": "random"}
 _REPLICATIONS = 5
-CONVERGENCE_PANELS: dict[str, dict[str, object]] = {
-    panel: {"n": 10**6, "eta": 0.6, "passes": 5, "covariance": covariance}
-    for panel, covariance in (("ill_conditioned", "harmonic"), ("identity", "identity"))
-}
 BREAKDOWN_PANEL: dict[str, object] = {"n": 25_000, "passes": 10, "covariance": "identity"}
 RECONSTRUCTED = ("adacrr_fc", "adacrr_gd")  # no evidence on the authors' implementation
 
 
 def departures(cases: Sequence[SweepCase], **settings: object) -> set[str]:
     """What differs from the paper. `settings` are a panel's own."""
-    wanted = _STATED | settings
-    differing = {key for case in cases for key in wanted if case.settings[key] != wanted[key]}
+    differing = {key for case in cases for key in differing_keys(case.settings, settings)}
     return differing or {"its model" for case in cases if not case.meets_assumptions}
 
 

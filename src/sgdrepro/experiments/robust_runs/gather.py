@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sgdrepro import additions
-from sgdrepro.experiments.robust_runs.controls import METHOD, SUFFIX
+from sgdrepro.experiments.robust_runs import controls, scatter
 from sgdrepro.experiments.robust_runs.result import Errors, MethodCurves, SweepCase, SweepResult
 from sgdrepro.pipeline.result import About
 from sgdrepro.records import joined
@@ -27,12 +27,18 @@ def gather(about: About, cases: dict[str, Case], runs: list[Errors]) -> SweepRes
             methods={label: _with_bounds(case, curves) for label, curves in methods.items()},
             tuning=parts[0].tuning.get(name, {}),
         )
-    broken = {
-        name: joined([run.cases[name + SUFFIX][METHOD] for run in runs if name + SUFFIX in run.cases], shared=["n"])
-        for name in cases
-        if any(name + SUFFIX in run.cases for run in runs)
-    }
-    return SweepResult(**about, cases=gathered, controls=broken)
+    return SweepResult(
+        **about,
+        cases=gathered,
+        controls=_beside(cases, runs, controls.SUFFIX, controls.METHOD),
+        further_l2=_beside(cases, runs, scatter.SUFFIX, scatter.METHOD) or None,
+    )
+
+
+def _beside(cases: dict[str, Case], runs: list[Errors], suffix: str, method: str) -> dict[str, MethodCurves]:
+    """By case, the method that ran under its name with this suffix."""
+    parts = {name: [run.cases[name + suffix][method] for run in runs if name + suffix in run.cases] for name in cases}
+    return {name: joined(found, shared=["n"]) for name, found in parts.items() if found}
 
 
 def _with_bounds(case: Case, curves: MethodCurves) -> MethodCurves:

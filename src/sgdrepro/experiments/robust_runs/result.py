@@ -46,6 +46,7 @@ class SweepResult(Result):
     kind: Kind
     cases: dict[str, SweepCase]
     controls: dict[str, MethodCurves] = field(default_factory=dict)  # by case, a broken method that a claim needs
+    further_l2: dict[str, MethodCurves] | None = optional()  # by case, many short runs that show its scatter
 
     def blocks(self) -> Iterator[dict[str, Any]]:
         for name, case in self.cases.items():

@@ -15,6 +15,7 @@ from sgdrepro.experiments.robust_runs.batches import Group, groups_of
 from sgdrepro.experiments.robust_runs.controls import control_cases
 from sgdrepro.experiments.robust_runs.model_settings import SinglePass as SinglePass
 from sgdrepro.experiments.robust_runs.model_settings import check_covariance, pass_of
+from sgdrepro.experiments.robust_runs.scatter import scatter_cases
 from sgdrepro.pipeline.jobs import Job, call
 from sgdrepro.pipeline.sections import (
     Context,
@@ -42,6 +43,8 @@ else:
     steps = lazy("sgdrepro.experiments.robust_runs.steps")
 
 Algorithm: Any = named_in(algorithms, algorithms())
+# The cases that a kind's claims need beside its own.
+_FOR_CLAIMS = {"robust_scaling": control_cases, "robust_convergence": scatter_cases}
 
 
 class Method(Section):
@@ -143,8 +146,8 @@ class RobustRuns(Experiment, Setup):
 
     def result(self, context: Context) -> Job[Any]:
         cases = self.cases()
-        controls = control_cases(cases) if self.kind == "robust_scaling" else {}
-        runs = [job.output for group in groups_of(context, cases | controls) for job in self._runs(group)]
+        further = _FOR_CLAIMS[self.kind](cases) if self.kind in _FOR_CLAIMS else {}
+        runs = [job.output for group in groups_of(context, cases | further) for job in self._runs(group)]
         return Job("bounds", context.name, call(gather.gather, about=self.about(context), cases=cases, runs=runs))
 
     def _runs(self, group: Group[Case]) -> list[Job[Any]]:
