@@ -1,7 +1,7 @@
 """Further runs of ℓ2 beside Figure 1's left and middle panels, which show how far its runs differ.
 
-Its first steps blow up in about one run of ten on the left, so a panel's few replications may or may not hold such a run. The
-robust losses take bounded steps, and the oracle safe ones.
+Its first steps blow up in about one run of ten on the left, so a panel's few replications may or may not hold such
+a run. The robust losses take bounded steps, and the oracle safe ones.
 """
 
 from dataclasses import replace
