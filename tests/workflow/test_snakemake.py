@@ -47,6 +47,12 @@ def test_the_summary_lists_the_artifacts_and_the_report_has_the_caption(clean, w
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("limit", [[], ["--max-jobs-per-timespan", "7/1s"]], ids=["default", "chosen"])
+def test_only_the_default_rate_limit_is_lifted(warm, limit):
+    text = warm.run("--verbose", "-R", "ledger", *limit).text
+    assert re.findall(r"Submitting maximum (\d+) job", text) == ["7"] * bool(limit)
+
+
 def test_the_linters_only_remark_is_the_one_that_the_docs_explain(tmp_path):
     command = [sys.executable, "-m", "snakemake", "-s", REPOSITORY / "Snakefile", "--lint", "text"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

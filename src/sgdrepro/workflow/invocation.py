@@ -1,6 +1,6 @@
 """One call of Snakemake: its config and plan, its targets, and what it says at the start and the end.
 
-Of Snakemake's `workflow` it reads the settings, which are dataclasses of the documented API, and two public flags.
+Of Snakemake's `workflow` it uses the settings, which are dataclasses of the documented API, and two public flags.
 """
 
 import atexit
@@ -71,6 +71,7 @@ class Invocation:
         @cache
         def paths() -> list[Any]:
             self._requested[target] = None
+            self._lift_default_rate_limit()
             with exit_on_failure():
                 needed = [Path(job.path) for job in self._needs(target)]
                 complete = all(path.exists() and path not in self._damaged for path in needed)
@@ -149,6 +150,16 @@ class Invocation:
         self._damaged = guard.set_aside_damaged(artifacts, dry_run=dry_run)
         for artifact in () if dry_run else filter(guard.is_postdated, artifacts):
             artifact.touch()
+
+    def _lift_default_rate_limit(self) -> None:
+        """No run nears 100 jobs a second, but under any limit each job leaves a timer that reschedules every second.
+
+        No flag lifts it. The setting exists once the graph is built, and is read after that.
+        """
+        settings = self._workflow.scheduling_settings
+        limit = settings and settings.max_jobs_per_timespan
+        if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+            settings.max_jobs_per_timespan = None
 
     def _order(self, target: str) -> Order:
         return Order(
