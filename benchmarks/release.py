@@ -40,16 +40,25 @@ def idle_seconds(*projects: Path) -> list[float]:
 
 def compare_in(folder: Path) -> Iterator[Row]:
     old, new = clone(RELEASE, folder / "old"), clone("HEAD", folder / "new")
-    yield _row("First `./run`, with an empty package cache", 0.5, run(new, "true").seconds, run(old, "true").seconds)
+    installs = [run(project, "snakemake", "--version").seconds for project in (new, old)]
+    yield _row("First `./run snakemake`, with an empty package cache", 0.5, *installs)
 
     before, now = cold_run(old), cold_run(new)
     yield _row("The whole default run, cold", 0.75, now.seconds, before.seconds)
     yield _row("Its peak memory with `--cores 8`", 1, now.gigabytes, before.gigabytes, "GB")
+    yield _row("The same, with shared pages counted once", 1, now.distinct_gigabytes, before.distinct_gigabytes, "GB")
     yield _row("Nothing to do", 0.6, *idle_seconds(new, old))
 
+    (new / "results").rename(folder / "default_results")
     shutil.copy(old / "config/config.yaml", new / "config/config.yaml")
     same_work = cold_run(new, "--config", "output=out/release")
     yield _row("The release's 17 experiments, cold, at its sizes", 0.5, same_work.seconds, before.seconds)
+
+    yield Row("Adding the rest of the lock", "", f"{run(new, 'true').seconds:.0f} s", None)
+    subprocess.run(["git", "checkout", "--quiet", "config"], cwd=new, check=True)
+    shutil.rmtree(new / "results")
+    (folder / "default_results").rename(new / "results")
+    yield _row("Nothing to do, with all of the lock", 0.6, *idle_seconds(new, old))
 
 
 def beside_the_release() -> Iterator[Row]:

@@ -32,14 +32,15 @@ def race(rounds: int = 9, **contenders: Callable[[], Any]) -> dict[str, float]:
 
 class Cost(NamedTuple):
     seconds: float
-    gigabytes: float  # the peak of all processes' resident memory
+    gigabytes: float  # the peak of all processes' resident memory, in which a shared page counts for each
+    distinct_gigabytes: float  # the same with each page counted once, where the system tells
 
 
 def cost_of(command: Sequence[str], folder: Path, environment: Mapping[str, str], processors: int = 2) -> Cost:
     """Only Linux can limit the processors."""
     if sys.platform == "linux":
         command = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:processors])), *command]
-    start, peak = time.perf_counter(), 0
+    start, peak, distinct = time.perf_counter(), 0, 0
     with (folder / "log").open("w") as log:
         process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         while True:
@@ -48,6 +49,8 @@ def cost_of(command: Sequence[str], folder: Path, environment: Mapping[str, str]
                 break
             except (psutil.TimeoutExpired, subprocess.TimeoutExpired):
                 with contextlib.suppress(psutil.Error):
-                    peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
+                    held = [p.memory_full_info() for p in [process, *process.children(recursive=True)]]
+                    peak = max(peak, sum(memory.rss for memory in held))
+                    distinct = max(distinct, sum(getattr(memory, "pss", memory.rss) for memory in held))
     assert status == 0, (folder / "log").read_text()[-3000:]
-    return Cost(time.perf_counter() - start, peak / 1e9)
+    return Cost(time.perf_counter() - start, peak / 1e9, distinct / 1e9)

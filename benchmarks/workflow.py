@@ -34,7 +34,7 @@ def receipts(project: Path, stage: str = "*", name: str = "*") -> list[dict[str,
 
 def whole_runs() -> Iterator[Row]:
     with fresh_copy() as project:
-        cold, memory = snakemake(project)
+        cold, memory, _ = snakemake(project)
         yield Row("Default run, cold, two cores", "300 s", f"{cold:.0f} s", cold <= 300)
         largest = max(receipt["memory_mb"] for receipt in receipts(project))
         yield Row(
@@ -54,14 +54,14 @@ def whole_runs() -> Iterator[Row]:
         yield Row("Nothing changed", "3 s", f"{unchanged:.1f} s", unchanged <= 3)
         with (project / "notebooks/robust_convergence.py").open("a") as notebook:
             notebook.write("\n# %% [markdown]\n# An edit.\n")
-        edited, _ = snakemake(project)
+        edited = snakemake(project).seconds
         yield Row("One notebook edited", "10 s", f"{edited:.1f} s", edited <= 10)
         ledger = (project / "figures/claims.json").read_bytes()
     with fresh_copy() as project:
-        quick, _ = snakemake(project, "--configfile", "config/quick.yaml")
+        quick = snakemake(project, "--configfile", "config/quick.yaml").seconds
         yield Row("Quick config, cold", "90 s", f"{quick:.0f} s", quick <= 90)
     with fresh_copy() as project:
-        alone, _ = snakemake(project, cores=1, processors=1)
+        alone = snakemake(project, cores=1, processors=1).seconds
         assert (project / "figures/claims.json").read_bytes() == ledger
         yield Row("Two cores against one", "1.7×", f"{alone / cold:.2f}× ({alone:.0f} s on one)", alone / cold >= 1.7)
 

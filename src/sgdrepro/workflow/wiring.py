@@ -64,16 +64,20 @@ class Wiring:
 
     @cached_property
     def _priorities(self) -> dict[str, int]:
-        """The headline figures first. Then the jobs with the longest way to the end, so that no core idles at last."""
+        """One experiment after another: the headlines, and then the costliest, so that no core idles at last.
+
+        Within each, the jobs with the longest way to the end come first.
+        """
         ahead = dict.fromkeys((job.path for job in self._plan.jobs), 0.0)
         for job in reversed(self._plan.jobs):
             ahead[job.path] += job.seconds
             for parent in job.parents:
                 ahead[parent.path] = max(ahead[parent.path], ahead[job.path])
-        longest = max(ahead.values())
-        chains = [self._plan.chains[name] for name in catalogue.HEADLINES if name in self._plan.chains]
-        headlines = {job.path for chain in chains for job in with_needs([chain.figure, *chain.verdicts])}
-        return {path: round(10 * (seconds + longest * (path in headlines))) for path, seconds in ahead.items()}
+        jobs = {name: with_needs([chain.figure, *chain.verdicts]) for name, chain in self._plan.chains.items()}
+        last_first = sorted(jobs, key=lambda name: (name in catalogue.HEADLINES, sum(j.seconds for j in jobs[name])))
+        ranks = {job.path: rank for rank, name in enumerate(last_first) for job in jobs[name]}
+        order = sorted(ahead, key=lambda path: (ranks.get(path, 0), ahead[path]))
+        return {path: place for place, path in enumerate(order)}
 
     def params(self, stage: Stage) -> dict[str, Callable[[Wildcards], str]]:
         """`job` is the step with its arguments, and `why` is for the rule's message."""
