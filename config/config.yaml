@@ -55,6 +55,7 @@ experiments:
         title: As recovered
         <<: &recovered_model {sigma: 0.2, outliers: paper_from_zero, distance: 1, step0: 2}
         vary: *published_etas
+        replications: 10  # several points lie near the edge of what counts as a match
         methods:
           l1: {algorithm: l1}
           l2: {algorithm: l2, tune: {step0: [0.1, 1, 10]}}
@@ -126,7 +127,7 @@ experiments:
       intercept: {eta: 0.3, covariance: harmonic, intercept: true}
       majority: {eta: 0.6}
       lognormal: {noise: lognormal, d: 3, n: 2000, eta: 0, intercept: true, replications: 4000}
-      group: {noise: group, d: 3, n: 2000, eta: 0, intercept: true, replications: 2000}
+      group: {noise: group, d: 3, n: 2000, eta: 0, intercept: true, replications: 3000}
       rounded: {noise: rounded, d: 3, n: 2000, eta: 0, intercept: true, replications: 200}
 
   robust_limits:

@@ -13,6 +13,7 @@ experiments:
       breakdown:
         vary: {eta: [0.8, 0.9, 0.96]}
       recovered:
+        replications: 2
         vary: {eta: [0.8, 0.9, 0.96]}
       retuned: null
   robust_landscape: {n: 2e4}

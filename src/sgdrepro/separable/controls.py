@@ -17,6 +17,7 @@ from sgdrepro.separable.trap import TRAP_POINTS, TRAP_START, TRAP_WIGGLE
 
 Control = Literal["not_separable", "probit", "decaying", "trapped"]
 MOST_STEPS, REPLICATIONS, TRAPS = 200_000, 5, 4
+_FOR_A_MEAN = 20  # replications: the decaying control is judged by its mean, and its runs differ widely
 _PLAIN = Training(
     loss="logistic",
     step=0.5,
@@ -48,7 +49,8 @@ def run_controls(runs: Sequence[Run], wanted: Collection[Control], seed: int, na
     if "trapped" in wanted:
         controls |= {f"trapped {number}": run for number, run in enumerate(_traps(stream(seed, name, "traps")))}
 
-    seeds = stream(seed, name, "controls").integers(2**63, size=REPLICATIONS).tolist()
+    count = _FOR_A_MEAN if "decaying" in wanted else REPLICATIONS
+    seeds = stream(seed, name, "controls").integers(2**63, size=count).tolist()
     summaries = {key: summarise(controls[key], found) for key, found in trajectories(controls, seeds).items()}
     if "probit" in summaries and model and needs_continuing(model):  # it is judged as its model is
         summaries["probit"] = replace(summaries["probit"], continued=continued(model, summaries["probit"]))
