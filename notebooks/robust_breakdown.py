@@ -35,10 +35,11 @@ if show_published:
 for key in drawn:
     noise = sweeps[key].cases[0].settings.sigma
     as_run(sheet, key, f"{title_of(result, key)}, σ = {noise:g}", sweeps[key])
+counts = " and ".join(dict.fromkeys(str(sweeps[key].cases[0].settings.replications) for key in drawn))
 sheet.legend(columns=4)
 sheet.finish(
     f"Final error at d = {settings['d']} and n = {settings['n']:,}; SGD makes {settings['passes']} passes. Lines are "
-    f"means of {settings['replications']} replications and bands their range. Where a method is tuned, that was done "
+    f"means of {counts} replications and bands their range. Where a method is tuned, that was done "
     f"for each η on {settings['tuning_replications']} other replications. The paper solves Huber by IRLS; our other "
     "Huber curves, and ℓ2, are averaged SGD.",
     save_to,

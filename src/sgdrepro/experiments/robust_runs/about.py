@@ -23,6 +23,8 @@ PAPER = Paper(
         "Two rules for comparing curves were added after seeing results. A miss that our own replications' scatter "
         "explains is inconclusive, not refuted. And a curve whose runs differ by more than a factor 10 cannot pass, "
         "since its mean is set by the worst run.",
+        "The numbers of replications were raised, with no change to a threshold, for five verdicts that moved with "
+        "the seed. The recovered settings meet our aim with no point to spare, so a rare seed can still miss it.",
         "The remark on the breakdown point has an unknown constant, and the two conjectures on the step are open "
         "questions. No run could contradict them, so they have no entry.",
     ),
