@@ -121,6 +121,13 @@ def test_tuning_never_sees_a_reported_replication():
     assert streams["tune"] and streams["runs"] and not streams["tune"] & streams["runs"]
 
 
+def test_the_defaults_divide_into_single_replications_and_too_many_jobs_are_refused():
+    singly = {"execution": {"replications_per_job": 1}}
+    assert len(Plan(load_config(singly)).jobs) > 7000
+    with pytest.raises(UserError, match="mine would take 5001 jobs, and the limit is 5000"):
+        Plan(load_config(singly | mine(kind="robust_sweep", replications=5001)))
+
+
 def test_the_committed_schema_is_current():
     assert json.loads((ROOT / "config/schema.json").read_bytes()) == config_schema(), "run `sgdrepro schema`"
 

@@ -34,9 +34,10 @@ def test_kill_9_in_every_stage(clean, warm):
 
 
 def test_ctrl_c_while_computing_and_while_publishing(clean, warm):
-    shutil.rmtree(warm.root / "results/runs")
+    shutil.rmtree(warm.root / "results")
     shutil.rmtree(warm.output)
-    for pattern in (r"^results/runs/.*npz$", r"^out/.*\.png$"):
+    # The ledger's job is first forked from the standby. In the next run, too few jobs are left for one.
+    for pattern in (*[r"^results/ledger/[^/]+\.json$"] * 2, r"^out/.*\.png$"):
         with warm.held("os.rename", pattern) as (process, _):
             os.killpg(process.pid, signal.SIGINT)
             text = process.communicate(timeout=TIMEOUT)[0]

@@ -32,6 +32,7 @@ else:
     judging = lazy("sgdrepro.pipeline.judging")
 
 MAX_CASES = 2000
+MAX_JOBS = 5000  # of one case. It must admit the default config at one replication a job
 
 
 def problem(message: str, *keys: str | int) -> PydanticCustomError:
@@ -187,9 +188,9 @@ class Context:
         """Ranges of replications, one a job."""
         size = self.execution.replications_per_job or max(1, int(10 / max(seconds_each, 1e-6)))
         jobs = -(-replications // size)
-        if jobs > MAX_CASES:
+        if jobs > MAX_JOBS:
             raise UserError(
-                f"{self.name} would take {jobs} jobs, and the limit is {MAX_CASES}. "
+                f"{self.name} would take {jobs} jobs, and the limit is {MAX_JOBS}. "
                 "Lower its replications, or raise execution.replications_per_job."
             )
         return list(itertools.pairwise(replications * part // jobs for part in range(jobs + 1)))

@@ -97,7 +97,8 @@ def _work(request: Request, descriptors: list[int], inherited: list[socket.socke
     log, terminal = descriptors
     for stream in (sys.stdout, sys.stderr):
         os.dup2(log, stream.fileno())
-    os.environ.clear()
+    for name in os.environ.keys() - request["environment"].keys():
+        del os.environ[name]
     os.environ.update(request["environment"])
     tempfile.tempdir = None
     if legacy := sys.modules.get("numpy.random"):
