@@ -1,7 +1,7 @@
 """Whether a run gives what its folder held before for the same config, such as the committed results."""
 
 from sgdrepro.bundle.comparison import compare
-from sgdrepro.bundle.runs import Run
+from sgdrepro.bundle.runs import LEDGER, Run
 from sgdrepro.errors import UserError
 from sgdrepro.publish.ownership import RECORD
 from sgdrepro.publish.publication import Edition
@@ -20,7 +20,11 @@ def agreement(edition: Edition) -> list[str]:
         return []
     earlier = "the committed results" if not edition.folder.journal else "the last run's results"
     if comparison.agrees:
-        return [f"Agrees with {earlier} in {folder}/, in every number and verdict."]
+        evidence = f"    {LEDGER} has changed in its evidence, which is not compared: see docs/cache.md."
+        return [
+            f"Agrees with {earlier} in {folder}/, in every curve and verdict.",
+            *[evidence] * (LEDGER in edition.changed),
+        ]
     differences = comparison.verdicts.differences + comparison.numbers.differences
     counts = (
         f"{len(comparison.verdicts.differences)} verdicts and {len(comparison.numbers.differences)} curves or arrays"
